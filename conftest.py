@@ -50,6 +50,8 @@ class Examples(pytest.Item):
         plt.close("all")
 
     def repr_failure(self, excinfo):
+        frames = excinfo.traceback.filter(lambda frame: not re.search("_pytest|pluggy", str(frame.path)))
+        excinfo.traceback = frames
         return f"{getattr(self, 'cell', '')}\n\n{excinfo.getrepr(style='short')}"
 
     def reportinfo(self):

@@ -9,7 +9,7 @@ __all__ = ['BERT', 'SENTENCE_MODEL', 'model_folder', 'Checkpoint']
 import hashlib
 import json
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -47,12 +47,18 @@ def model_folder(model: str) -> Path:
     return folder
 
 # %% ../../nbs/network/01_checkpoint.ipynb #5e057604
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Checkpoint:
     """A model by hub name or folder, and optionally an adapter file for its weights."""
 
     model: str = BERT
     adapter: str | None = None
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Checkpoint) and self.fingerprint == other.fingerprint
 
     @cached_property
     def folder(self) -> Path:
@@ -72,19 +78,10 @@ class Checkpoint:
         digest.update(Path(self.adapter).read_bytes() if self.adapter else b"")
         return digest.hexdigest()
 
-    @cached_property
+    @property
     def tokenizer(self) -> Tokenizer:
         """The model's tokenizer, set never to pad, cut, or read a text's `[MASK]` as the special token."""
-        if (self.folder / "tokenizer.json").is_file():
-            tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
-        else:
-            from transformers import AutoTokenizer
-
-            tokenizer = AutoTokenizer.from_pretrained(self.folder).backend_tokenizer
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        tokenizer.encode_special_tokens = True
-        return tokenizer
+        return _tokenizer(self)
 
     @cached_property
     def mask_id(self) -> int:
@@ -114,3 +111,17 @@ class Checkpoint:
     @property
     def width(self) -> int:
         return self.config.get("hidden_size") or self.config["dim"]
+
+
+@lru_cache(4)
+def _tokenizer(checkpoint: Checkpoint) -> Tokenizer:
+    if (checkpoint.folder / "tokenizer.json").is_file():
+        tokenizer = Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json"))
+    else:
+        from transformers import AutoTokenizer
+
+        tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder).backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer

@@ -39,7 +39,7 @@ _LOADING = Lock()
 
 
 @lru_cache(3)
-def _network(checkpoint: Checkpoint, fingerprint: str, device: str, precision: str) -> Network:
+def _network(checkpoint: Checkpoint, device: str, precision: str) -> Network:
     if precision == "int8":
         from relnb.network.int8 import Int8Network
 
@@ -57,7 +57,7 @@ class Runner:
 
     def _run(self, inputs: Sequence[Input], batch: list[int]) -> list[tuple[int, Vectors]]:
         with _LOADING:
-            network = _network(self.checkpoint, self.checkpoint.fingerprint, self.device, self.precision)
+            network = _network(self.checkpoint, self.device, self.precision)
         ids, keep = [inputs[i][0] for i in batch], [inputs[i][1] for i in batch]
         states = in_parts(lambda part: torch.from_numpy(network(ids[part], keep[part])), len(batch), len(batch))
         return list(
