@@ -9,7 +9,6 @@ from contextlib import chdir
 
 import matplotlib.pyplot as plt
 import pytest
-from IPython.display import display
 
 plt.switch_backend("agg")
 CACHE = tempfile.TemporaryDirectory(prefix="relnb-tests-")
@@ -40,13 +39,14 @@ class Examples(pytest.Item):
         self.cells = cells
 
     def runtest(self):
-        names = {"display": display}
+        names = {}
         if exported := re.search(r"\| *default_exp (\S+)", "\n".join(self.cells)):
             names |= vars(importlib.import_module(f"relnb.{exported[1]}".removesuffix(".__init__")))
         with chdir(self.path.parent):
-            for self.cell in self.cells:
-                if not NOT_AN_EXAMPLE.search(self.cell):
-                    exec(compile(self.cell, f"<{self.path.name}>", "exec"), names)
+            for cell in self.cells:
+                self.cell = cell
+                if not NOT_AN_EXAMPLE.search(cell):
+                    exec(compile(cell, f"<{self.path.name}>", "exec"), names)
         plt.close("all")
 
     def repr_failure(self, excinfo):

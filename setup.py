@@ -19,6 +19,8 @@ setup(
     install_requires=facts["requirements"].split(),
     extras_require={name: needs.split() for name, needs in config["extras"].items()},
     entry_points={"console_scripts": facts["console_scripts"].split()},
-    packages=find_packages(include=["relnb*"]),
-    package_data={"relnb": ["py.typed", "assets/**/*"]},
+    # The experiments' notebooks travel with the package, so that `relnb reproduce` works outside a checkout.
+    packages=[*find_packages(include=["relnb*"]), "relnb.assets", "relnb.assets.notebooks"],
+    package_dir={"relnb": "relnb", "relnb.assets.notebooks": "nbs/reproduce"},
+    package_data={"relnb": ["py.typed"], "relnb.assets": ["*.*"], "relnb.assets.notebooks": ["*.ipynb"]},
 )

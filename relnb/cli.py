@@ -199,7 +199,7 @@ def reproduce(
     ),
 ) -> None:
     """Run an experiment's notebook with papermill. With no name, list them; `all` runs what isn't finished."""
-    from relnb.reproduce.runner import listing, parse_words, run, run_all
+    from relnb.experiments.runner import listing, parse_words, run, run_all
 
     name, parameters = parse_words(words or [])
     if name is None:

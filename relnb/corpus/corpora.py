@@ -49,13 +49,15 @@ def _open_nre(record: Record, tokens: Sequence[str] | None) -> Record:
     return {"text": record["text"]} | row
 
 
+_BLANK = {"text": "", "head": "", "tail": ""}
 _CONSUMED = {"tokens", "token", "text", "h", "t", "relation", "edgeSet", "vertexSet"}
 
 
 def corpus_rows(record: Any) -> list[Record]:
     """The pair-table rows in one JSON record, whichever corpus's layout it has."""
     if not isinstance(record, dict):
-        return [{"text": record}] if isinstance(record, str) else [{PROBLEM: "isn't a JSON object"}]
+        return [{"text": record}] if isinstance(record, str) else [_BLANK | {PROBLEM: "isn't a JSON object"}]
+    record = {key: value for key, value in record.items() if key != PROBLEM}  # an old run's marks lapse
     tokens = record.get("tokens") or record.get("token")
     rest = {
         key: value for key, value in record.items() if key not in _CONSUMED and not key.startswith(("subj_", "obj_"))
@@ -74,7 +76,7 @@ def corpus_rows(record: Any) -> list[Record]:
             return [_from_tokens(tokens, record["h"][2][0], record["t"][2][0]) | rest]
         return [_open_nre(record, tokens) | rest] if isinstance(record.get("h"), dict) else [record]
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        return [rest | {PROBLEM: f"its entities are malformed ({type(error).__name__}: {error})"}]
+        return [_BLANK | rest | {PROBLEM: f"its entities are malformed ({type(error).__name__}: {error})"}]
 
 # %% ../../nbs/corpus/06_corpora.ipynb #21aede3f
 def _parse(text: str, line: int = 1) -> Any:
@@ -138,7 +140,7 @@ def untag(text: str) -> Record:
     row: Record = {"text": ""}
     pieces = _TAG.split(text)
     if sorted(tag.lower() for tag in pieces[1::2]) != sorted(_TAG_OFFSETS):
-        return {"text": text, PROBLEM: "needs exactly one <e1>…</e1> and one <e2>…</e2>"}
+        return _BLANK | {"text": text, PROBLEM: "needs exactly one <e1>…</e1> and one <e2>…</e2>"}
     for i, piece in enumerate(pieces):
         row |= {_TAG_OFFSETS[piece.lower()]: len(row["text"])} if i % 2 else {"text": row["text"] + piece}
     return row | {role: row["text"][row[f"{role}_start"] : row[f"{role}_end"]] for role in ROLES}

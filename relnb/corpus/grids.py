@@ -39,7 +39,7 @@ def _records(rows: Iterator[Sequence[Any]], meaning: Meaning) -> Records:
     header = [as_text(cell).strip() for cell in top[at]] if top else []
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise InputError(f"two columns are called {repeated[0]!r}. Rename one.")
-    named = {name: i for i, name in enumerate(header) if name}
+    named = {name: i for i, name in enumerate(header) if name and name != PROBLEM}  # an old run's marks lapse
     unnamed = [i for i, name in enumerate(header) if not name]
     for number, row in enumerate(chain(top[at + 1 :], rows), at + 2):
         if _filled(row) and [as_text(cell).strip() for cell in row] != header:

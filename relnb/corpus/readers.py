@@ -70,7 +70,7 @@ def _parquet_chunks(path: Path) -> Iterator[pd.DataFrame]:
         parquet, done = ParquetFile(file), 0
         check_unpacked(sum(parquet.metadata.row_group(i).total_byte_size for i in range(parquet.num_row_groups)))
         for batch in parquet.iter_batches(CHUNK):
-            frame = batch.to_pandas(integer_object_nulls=True)
+            frame = batch.to_pandas(integer_object_nulls=True).drop(columns=PROBLEM, errors="ignore")
             frame = frame.reset_index(drop=frame.index.name is None)
             yield frame.set_axis(range(done + 1, (done := done + len(frame)) + 1))
 

@@ -44,7 +44,6 @@ def _miscount(text: str, name: str, start: int, end: int) -> str:
     splits = [text.split(), re.findall(r"\w+|[^\w\s]", text)]
     readings = {
         "the end looks inclusive; it must be one past the last character": [text[start : end + 1]],
-        "they look counted from 1; count from 0": [text[start - 1 : end - 1], text[start - 1 : end]],
         "they look like token indexes; give character offsets": [
             "".join(tokens[start:stop]) for tokens in splits for stop in (end, end + 1)
         ],
@@ -52,6 +51,7 @@ def _miscount(text: str, name: str, start: int, end: int) -> str:
             text.encode()[start:end].decode(errors="replace"),
             text.encode("utf-16-le")[2 * start : 2 * end].decode("utf-16-le", errors="replace"),
         ],
+        "they look counted from 1; count from 0": [text[start - 1 : end - 1], text[start - 1 : end]],
     }
     return next((f" ({hint})" for hint, found in readings.items() if fold(name) in map(fold, found)), "")
 

@@ -47,6 +47,9 @@ def write_csv(table: pd.DataFrame, target: Any, separator: str = ",") -> None:
     pd.DataFrame(cells, columns=header, dtype=object).to_csv(target, sep=separator, index=False, lineterminator="\r\n")
 
 # %% ../../nbs/corpus/08_writers.ipynb #929fd4c5
+_NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
+
+
 def _write_xlsx(table: pd.DataFrame, path: Path) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
@@ -55,12 +58,11 @@ def _write_xlsx(table: pd.DataFrame, path: Path) -> None:
     sheet = book.create_sheet("relnb")
 
     def cell(value: Any) -> Any:
-        value = (
-            str(value) if getattr(value, "tzinfo", None) or (isinstance(value, int) and abs(value) > 1e15) else value
-        )
+        if getattr(value, "tzinfo", None) or (isinstance(value, int) and abs(value) > 1e15):  # Excel has no such type
+            value = str(value)
         if not isinstance(value := _flat(value), str):
             return value
-        text = WriteOnlyCell(sheet, re.sub("[\0-\x08\x0b-\x1f\ufffe\uffff]", lambda c: f"_x{ord(c[0]):04X}_", value))
+        text = WriteOnlyCell(sheet, _NOT_XML.sub(lambda character: f"_x{ord(character[0]):04X}_", value))
         text.data_type = "s"
         return text
 
@@ -104,9 +106,7 @@ def check_fits(table: pd.DataFrame, path: StrPath) -> None:
     if kind == ".xlsx":
         longest = max((len(str(cell)) for cell in table.to_numpy().flat), default=0)
         if len(table) > XLSX_ROWS or longest > XLSX_CELL:
-            raise InputError(
-                f"{path}: XLSX holds {XLSX_ROWS:,} rows and {XLSX_CELL:,} characters a cell. Use .parquet."
-            )
+            raise InputError(f"{path}: XLSX holds {XLSX_ROWS:,} rows, {XLSX_CELL:,} characters a cell. Use CSV.")
 
 
 def write_table(table: pd.DataFrame, path: StrPath) -> None:

@@ -29,7 +29,6 @@ from ..encode.encoder import Encoder
 from ..encode.prompts import focused
 from ..files import StrPath
 from ..network.checkpoint import BERT
-from ..network.hardware import choose_device
 from ..progress import progress_bar
 from ..store import Arrays
 
@@ -72,9 +71,7 @@ class RelationDiscovery(Discovery):
         self.space_ = fit_space(grouped, who, count)
         x = self.space_(grouped)
         tight = smoothed(x, who, count) if count > 2 else x
-        cells = cells_of(
-            tensor(tight, choose_device(self.device)), min(n, max(100, min(n // 10, 600), 3 * (k or 1))), seed
-        )
+        cells = cells_of(tight, min(n, max(100, min(n // 10, 600), 3 * (k or 1))), seed)
         cuts = joinings(tight, cells)
         self.elbow_ = None if k else choose_count(x, cells, cuts, seed)
         owners = cuts[self.elbow_.k if self.elbow_ else min(k or 1, max(cuts))]

@@ -16,7 +16,7 @@ from sklearn.kernel_ridge import KernelRidge
 from torch import Tensor
 
 from .kmeans import best_of, group_sums, kmeans, reduced, sample, spread_centres, tensor
-from ..network.hardware import in_parts
+from ..network.hardware import in_parts, or_on_cpu
 from ..progress import progress_bar
 
 MOST_RELATIONS = 300
@@ -50,9 +50,9 @@ class Elbow(NamedTuple):
 
 def elbow_of(ks: Sequence[int], scores: Sequence[float]) -> Elbow:
     """Smooth the silhouettes `scores` over `ks`, and choose the peak or, failing one, the knee."""
-    every, level = np.arange(ks[0], ks[-1] + 1), np.mean(scores)
-    ridge = KernelRidge(kernel="rbf", gamma=4, alpha=0.05).fit(np.log(ks)[:, None], np.array(scores) - level)
-    smooth = ridge.predict(np.log(every)[:, None]) + level
+    every, grid = np.arange(ks[0], ks[-1] + 1), np.linspace(ks[0], ks[-1], 50)
+    ridge = KernelRidge(kernel="rbf", gamma=10 / min(ks[-1], 100) ** 2, alpha=0.01)
+    smooth = ridge.fit(grid[:, None], np.interp(grid, ks, scores)).predict(every[:, None])
     rising = len(ks) > 3 and every[smooth.argmax()] > 0.85 * ks[-1] and np.argmax(scores) >= len(ks) - 2
     best = (smooth - np.linspace(smooth[0], smooth[-1], len(every)) if rising else smooth).argmax()
     return Elbow(
@@ -65,11 +65,12 @@ def candidate_counts(most: int) -> list[int]:
     return np.unique(np.geomspace(2, most, 2 + int(9 * np.log(most / 2))).round()).astype(int).tolist()
 
 
+@or_on_cpu
 def find_elbow(vectors: Any, seed: int = 0, device: str = "cpu", exact: bool = False) -> Elbow:
     """Estimate the number of clusters in `vectors` by the elbow rule."""
     x = tensor(tensor(vectors)[slice(None) if exact else sample(len(vectors), 16_000, seed)], device)
     distinct = len(x[:, :8].unique(dim=0))
-    most = min(MOST_RELATIONS if len(vectors) > 10_000 else 100, distinct, len(x) // 2)
+    most = min(MOST_RELATIONS if len(vectors) > 10_000 else 100, distinct, len(x) // 2, max(10, len(x) // 10))
     if most < 2:
         return Elbow(1, pd.DataFrame({"k": [1], "silhouette": [0.0], "smoothed": [0.0]}))
     rng, clusterings = np.random.default_rng(seed), []
@@ -77,7 +78,7 @@ def find_elbow(vectors: Any, seed: int = 0, device: str = "cpu", exact: bool = F
         ks = [*range(2, 10, 2), *range(10, most, 5)] if most > 100 else list(range(2, most + 1, 2))
     else:
         ks, view = candidate_counts(most), reduced(x)
-        starts = [spread_centres(view, most, rng) for _ in range(3)]
+        starts = [spread_centres(view, most, rng) for _ in range(np.clip(16_000 // len(x), 3, 8))]
     with progress_bar(len(ks), "Estimating the number of relations") as bar:
         for k in ks:
             if exact:

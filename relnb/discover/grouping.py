@@ -18,7 +18,7 @@ from .kmeans import Labels, group_means, lloyd, principal_axes, sample, spread_c
 def cells_of(x: Tensor, count: int, seed: int) -> Tensor:
     """Labels from 0 for up to `count` small k-means cells, none of them empty."""
     labels = lloyd(x, spread_centres(x, count, np.random.default_rng(seed)), steps=20)[1]
-    return labels.unique(return_inverse=True)[1].cpu()
+    return labels.unique(return_inverse=True)[1]
 
 
 def joinings(x: Tensor, cells: Tensor) -> dict[int, Labels]:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..errors import InputError
-from ..network.hardware import in_parts
+from ..network.hardware import in_parts, or_on_cpu
 
 Labels = NDArray[np.int64]
 
@@ -115,9 +115,11 @@ def check_count(k: Any, rows: int, what: str = "rows") -> None:
         raise InputError(f"Can't find {k} relations in {rows} {what}. Ask for fewer, or let relnb estimate the number.")
 
 
+@or_on_cpu
 def kmeans(vectors: Any, k: int, seed: int = 0, device: str = "cpu", exact: bool = False) -> tuple[Labels, Tensor]:
     """Labels and centres of the best of ten k-means runs. With `exact`, each run sees all rows and dimensions."""
     check_count(k, len(vectors))
+    exact = exact or k * len(vectors) < 30_000  # too small for a short cut to save anything
     whole, rng = tensor(vectors), np.random.default_rng(seed)
     x = tensor(whole if exact else whole[sample(len(whole), 200_000, seed)], device)
     some = x if exact else x[sample(len(x), max(12_000, 20 * k), seed)]

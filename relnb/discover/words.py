@@ -16,7 +16,7 @@ from ..network.runner import Vectors
 # %% ../../nbs/discover/04_words.ipynb #aded05cb
 def predicted_tokens(encoder: Encoder, vectors: Vectors, top: int = 5) -> list[str]:
     """The tokens most often predicted at the first mask of `vectors`."""
-    logits = encoder.word_logits(vectors[sample(len(vectors), 200, 0), : encoder.checkpoint.width])
+    logits = encoder.word_logits(vectors[sample(len(vectors), 100, 0), : encoder.checkpoint.width])
     counts = Counter(logits.argmax(1).tolist())
     return [encoder.checkpoint.tokenizer.decode([token], False).strip() for token, _ in counts.most_common(top)]
 

@@ -13,8 +13,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download, try_to_load_from_cache
-from huggingface_hub.errors import HfHubHTTPError
+import huggingface_hub as hub
+from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from ..errors import InputError
@@ -28,7 +28,8 @@ _WANTED = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 
 def _downloaded(model: str) -> Path | None:
     found = [
-        try_to_load_from_cache(model, name) for name in ("config.json", "tokenizer_config.json", "model.safetensors")
+        hub.try_to_load_from_cache(model, name)
+        for name in ("config.json", "tokenizer_config.json", "model.safetensors")
     ]
     return Path(str(found[0])).parent if all(isinstance(file, str) for file in found) else None
 
@@ -38,8 +39,10 @@ def model_folder(model: str) -> Path:
     folder = Path(model).expanduser()
     if not folder.is_dir():
         try:
-            folder = _downloaded(model) or Path(snapshot_download(model, allow_patterns=_WANTED, ignore_patterns="*/*"))
-        except (OSError, ValueError, HfHubHTTPError) as error:
+            folder = _downloaded(model) or Path(
+                hub.snapshot_download(model, allow_patterns=_WANTED, ignore_patterns="*/*")
+            )
+        except (OSError, ValueError) as error:
             cause = str(error).strip().splitlines()[0]
             raise InputError(f"Model {model!r} isn't a folder and couldn't be fetched from the hub: {cause}") from error
     if not (folder / "config.json").is_file() or not any(folder.glob("model*.safetensors")):
@@ -75,7 +78,9 @@ class Checkpoint:
         digest = hashlib.sha256(
             repr([(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]).encode()
         )
-        digest.update(Path(self.adapter).read_bytes() if self.adapter else b"")
+        changes = load_file(self.adapter) if self.adapter else {}
+        for name in sorted(name for name in changes if name.endswith((".A", ".B"))):
+            digest.update(name.encode() + changes[name].tobytes())
         return digest.hexdigest()
 
     @property

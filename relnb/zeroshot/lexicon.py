@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from lemminflect import getAllLemmas
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
@@ -28,7 +29,7 @@ WORD = re.compile(r"[^\W\d_]+")
 @cache
 def lemma(word: str) -> str:
     """The dictionary form of a lower-case word; the word itself if it is one, or is unknown."""
-    forms = [form for forms in require("lemminflect", "ska").getAllLemmas(word).values() for form in forms]
+    forms = [form for forms in getAllLemmas(word).values() for form in forms]
     return word if word in forms or not forms else forms[0]
 
 
