@@ -166,6 +166,10 @@ def classify(
     if save:
         classifier.save(save)
     typer.echo(f"{table['relation'].notna().sum():,} of {len(table):,} pairs got a relation.", err=True)
+    if not adapt and "label" in table and table["label"].isin(listed["name"]).any():
+        _print_scores(
+            relnb.class_scores(table["label"], table["relation"]), {"f1": "macro F1", "accuracy": "accuracy"}, err=True
+        )
 
 # %% ../nbs/06_cli.ipynb #f333e298
 @app.command()

@@ -49,7 +49,8 @@ class TermFinder:
         words = list(_WORD.finditer(sentence))
         folded, found, i = [fold(word[0]) for word in words], [], 0
         while i < len(words):
-            best, end = (words[i][0],) if (words[i][0],) in self.kinds else (), i + 1
+            best: tuple[str, ...] = (words[i][0],) if (words[i][0],) in self.kinds else ()
+            end = i + 1
             while end <= len(words) and (key := tuple(folded[i:end])) in self.prefixes:
                 best, end = key if key in self.kinds else best, end + 1
             if best:

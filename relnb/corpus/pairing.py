@@ -81,14 +81,16 @@ def _table(rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
 
 
 def _table_pairs(table: pd.DataFrame, terms: Terms, model: str, device: str | None) -> pd.DataFrame:
-    """Each row is a document, named by its index; its other columns are copied to its pairs."""
+    """Each row is a document, named by its `document` or its index; its other columns are copied to its pairs."""
     if "text" not in table:
         raise InputError(f"no text column. The columns are: {', '.join(map(str, table.columns))}.")
     pairs = _table(
         _text_rows((Document(i, as_text(text)) for i, text in enumerate(table["text"])), terms, model, device)
     )
-    rest = table.drop(columns="text").iloc[pairs["document"]].reset_index(names="document")
-    return pairs.assign(**dict(rest.items()))
+    rest = table.drop(columns="text").iloc[pairs["document"]]
+    pairs["document"] = rest.pop("document").array if "document" in rest else rest.index.to_flat_index()
+    rest = rest.rename(columns={name: f"input_{name}" for name in _COLUMNS})
+    return pd.concat([pairs, rest.reset_index(drop=True)], axis=1)
 
 
 def find_pairs(
@@ -115,6 +117,18 @@ def find_pairs(
         return _table_pairs(read_table(source, columns), terms, model, device)
 
 # %% ../../nbs/corpus/13_pairing.ipynb #15245f3e
+def _refuse_unnamed_entities(table: pd.DataFrame) -> None:
+    top = table.head(50).map(lambda cell: as_text(cell).casefold())
+    inside = top.drop(columns="text").apply(
+        lambda cells: [len(c) > 1 and c in t for c, t in zip(cells, top["text"], strict=True)]
+    )
+    if len(likely := inside.columns[inside.sum() > 0.8 * len(top)]) > 1:
+        advice = f"--column head={likely[0]} --column tail={likely[1]} (in Python, read_pairs with columns=)"
+        raise InputError(
+            f"no head or tail column, though {likely[0]!r} and {likely[1]!r} look like them. Try {advice}."
+        )
+
+
 def as_pairs(source: Source, columns: Columns = None, on_error: str = "raise", **finding: Any) -> pd.DataFrame:
     """The pair table of `source`: read if it names its entities, else made by `find_pairs` with `finding`."""
     if _is_prose(source, columns) or (isinstance(source, list) and not any(isinstance(item, dict) for item in source)):
@@ -123,5 +137,6 @@ def as_pairs(source: Source, columns: Columns = None, on_error: str = "raise", *
         table = read_table(source, columns)
         if has_entities(table) or "text" not in table or PROBLEM in table:
             return checked_pairs(table, source, on_error)
+        _refuse_unnamed_entities(table)
     logging.getLogger("relnb").warning("%s has no head or tail column, so relnb finds the entities.", describe(source))
     return find_pairs(table, **finding)

@@ -110,7 +110,7 @@ def check_fits(table: pd.DataFrame, path: StrPath) -> None:
 
 
 def write_table(table: pd.DataFrame, path: StrPath) -> None:
-    """Write `table` in the format that `path`'s extension names. An existing file is replaced only by a complete one."""
+    """Write `table` in the format of `path`'s extension. An existing file is replaced only by a complete one."""
     check_fits(table, path)
     with replacing(path) as draft:
         WRITERS[extension(Path(path))](table, draft)

@@ -21,7 +21,7 @@ from ..corpus.table import swapped, undirected
 from .base import Discovery
 from .grouping import against_the_grain, cells_of, choose_count, joinings
 from .kmeans import Labels, group_means, sample, tensor
-from .naming import describe_groups
+from .naming import all_one_relation, describe_groups
 from .partition import Partition, Points
 from .space import Space, fit_space, identities, smoothed
 from .views import PASSES, views
@@ -58,9 +58,9 @@ class RelationDiscovery(Discovery):
         return views(focused(rows), self.model, bar, **self._hardware)
 
     def _learn(self, rows: pd.DataFrame) -> tuple[Points, NDArray[np.bool_], Labels]:
-        distinct = rows.drop_duplicates(["text", *OFFSETS])
+        distinct = rows.reset_index(drop=True).drop_duplicates(["text", *OFFSETS])
         k, seed = self.n_relations, self.random_state
-        Encoder(self.model).check_predicts_words()
+        Encoder(self.model, **self._hardware).word_head()  # naming will need it, so a model without one fails now
         some = distinct.iloc[sample(len(distinct), max(LEARNT_FROM, k or 1), seed)]
         n, free, who = len(some), torch.tensor(undirected(some)), identities(some)
         count = int(np.clip(n // max(20, 3 * (k or 1)), 1, 10))
@@ -74,6 +74,10 @@ class RelationDiscovery(Discovery):
         cells = cells_of(tight, min(n, max(100, min(n // 10, 600), 3 * (k or 1))), seed)
         cuts = joinings(tight, cells)
         self.elbow_ = None if k else choose_count(x, cells, cuts, seed)
+        if self.elbow_ and 1 < self.elbow_.k <= 12:
+            groups = cuts[self.elbow_.k][cells.numpy()]
+            if all_one_relation(some, groups, self.model, **self._hardware):
+                self.elbow_ = self.elbow_._replace(k=1)
         owners = cuts[self.elbow_.k if self.elbow_ else min(k or 1, max(cuts))]
         if mirror is not None:
             turn = free & against_the_grain((seen - mirror).flatten(1), owners[cells.numpy()])
@@ -81,7 +85,10 @@ class RelationDiscovery(Discovery):
             self.space_ = fit_space(seen, who, count)
             x = self.space_(seen)
         self.partition_ = Partition(normalize(group_means(x, cells, len(owners))).numpy(), owners)
-        points, turned = self._points(rows)
+        points, turned = np.empty((len(rows), x.shape[1]), np.float32), np.zeros(len(rows), bool)
+        points[some.index] = x.numpy()
+        rest = np.setdiff1d(range(len(rows)), some.index[~free.numpy()])
+        points[rest], turned[rest] = self._points(rows.iloc[rest])
         return points, turned, self.partition_(points)
 
     def _points(self, rows: pd.DataFrame) -> tuple[Points, NDArray[np.bool_]]:

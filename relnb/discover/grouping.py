@@ -45,7 +45,7 @@ def choose_count(x: Tensor, cells: Tensor, cuts: dict[int, Labels], seed: int) -
         return Elbow(1, pd.DataFrame({"k": [1], "silhouette": [0.0], "smoothed": [0.0]}))
     ks, rows = sorted({*range(2, min(most, 30)), *candidate_counts(most)}), sample(len(x), 6_000, seed)
     scores = np.array(silhouettes(x[rows], [torch.tensor(cuts[k])[cells[rows]] for k in ks], squared=True))
-    k = ks[(scores >= scores.max() - 0.05 * abs(scores.max())).argmax()]
+    k = ks[(scores >= scores.max() - 0.03 * abs(scores.max())).argmax()]
     return Elbow(k, pd.DataFrame({"k": ks, "silhouette": scores, "smoothed": scores}))
 
 # %% ../../nbs/discover/09_grouping.ipynb #b24e1e9f

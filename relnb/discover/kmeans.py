@@ -24,7 +24,7 @@ Labels = NDArray[np.int64]
 # %% ../../nbs/discover/01_kmeans.ipynb #1c62da4c
 def tensor(x: Any, device: str = "cpu") -> Tensor:
     """`x` as a float32 tensor, on `device` if that is a CUDA device with room."""
-    x = x if isinstance(x, Tensor) else torch.from_numpy(np.require(x, np.float32, "CW"))
+    x = x if isinstance(x, Tensor) else torch.from_numpy(np.require(x, np.float32, ["C", "W"]))
     with suppress(torch.OutOfMemoryError):
         return x.to(device) if device.startswith("cuda") else x
     return x

@@ -8,7 +8,7 @@ __all__ = ['Points', 'Partition']
 # %% ../../nbs/discover/03_partition.ipynb #94207efa
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +45,9 @@ class Partition:
         self.owners = np.concatenate([self.owners, numbers])
 
     def arrays(self) -> Arrays:
-        splits = {f"split.{i}.{j}": part for i, split in enumerate(self.splits) for j, part in enumerate(split)}
+        splits: dict[str, Any] = {
+            f"split.{i}.{j}": part for i, split in enumerate(self.splits) for j, part in enumerate(split)
+        }
         return {"prototypes": self.prototypes, "owners": self.owners} | splits
 
     @classmethod

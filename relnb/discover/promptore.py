@@ -67,7 +67,7 @@ class PromptORE(Discovery):
             raise InputError(f'clustering is {self.clustering!r}, not "kmeans" or "optics".')
         if self.clustering == "optics" and not 5 <= len(rows) <= OPTICS_ROWS:
             raise InputError(f"OPTICS takes 5 to {OPTICS_ROWS:,} rows: its time grows with their square.")
-        self._encoder().check_predicts_words()
+        self._encoder().word_head()  # naming will need it, so a model without one fails now
         (points, turned), self.elbow_ = self._points(rows), None
         if self.clustering == "optics":
             labels = _optics(points)

@@ -26,7 +26,8 @@ from .prompts import MASK, prompt_inputs, template
 from .remote import RemoteRunner
 from ..files import StrPath, replacing
 from ..network.checkpoint import BERT, Checkpoint
-from ..network.heads import word_head, word_vectors
+from ..network.hardware import has_int8
+from ..network.heads import Head, word_head, word_vectors
 from ..network.runner import Input, Runner, Vectors, make_runner
 from ..progress import progress_bar
 
@@ -115,12 +116,12 @@ class Encoder:
 
     def word_logits(self, vectors: Vectors) -> torch.Tensor:
         """The language model's scores [..., vocabulary] for the word at each mask vector [..., d]."""
-        logits = word_head(self.checkpoint)(torch.tensor(vectors).flatten(0, -2))
+        logits = self.word_head()(torch.tensor(vectors).flatten(0, -2))
         return logits.unflatten(0, vectors.shape[:-1])
 
-    def check_predicts_words(self) -> None:
-        """Refuse, before any slow work, a model that has no language-model head."""
-        word_head(self.checkpoint)
+    def word_head(self) -> Head:
+        """The language-model head, on the CPU. A model without one is refused."""
+        return word_head(self.checkpoint, self.precision in (None, "int8") and has_int8(self.checkpoint))
 
     @property
     def word_vectors(self) -> torch.Tensor:

@@ -45,7 +45,8 @@ def _hardware(device: str | None) -> str:
     features, device = torch.cpu.get_capabilities(), choose_device(device)
     extensions = [name for name in ("avx2", "avx512_vnni", "avx512_bf16", "amx_int8") if features.get(name)]
     gpu = f", {torch.cuda.get_device_name(device)}" if device.startswith("cuda") else ""
-    return f"{features.get('cpu_name') or platform.machine()}, {torch.get_num_threads()} cores ({', '.join(extensions)}){gpu}"
+    name, cores = features.get("cpu_name") or platform.machine(), torch.get_num_threads()
+    return f"{name}, {cores} core{'s' * (cores > 1)} ({', '.join(extensions)}){gpu}"
 
 
 def _checksums() -> dict[str, str]:

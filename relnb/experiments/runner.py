@@ -50,10 +50,10 @@ def listing() -> str:
 # %% ../../nbs/experiments/01_runner.ipynb #7f3136ce
 def parse_words(words: list[str]) -> tuple[str | None, Parameters]:
     """The name and parameters in `NAME -p KEY VALUE ...`."""
-    name, *rest = words or [None]
+    name, rest = next(iter(words), None), words[1:]
     if len(rest) % 3 or set(rest[::3]) - {"-p", "--parameter"} or (name or "").startswith("-"):
         raise InputError("Write it as: relnb reproduce NAME -p KEY VALUE -p KEY VALUE")
-    return name, dict(zip(map(str, rest[1::3]), rest[2::3], strict=True))
+    return name, dict(zip(rest[1::3], rest[2::3], strict=True))
 
 
 def checked(name: str, parameters: Parameters) -> Parameters:

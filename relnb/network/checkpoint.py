@@ -24,14 +24,18 @@ SENTENCE_MODEL = "sentence-transformers/all-mpnet-base-v2"
 
 # %% ../../nbs/network/01_checkpoint.ipynb #b0067709
 _WANTED = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+_VOCABULARIES = ["tokenizer.json", "vocab.txt", "vocab.json", "spiece.model", "sentencepiece.bpe.model", "spm.model"]
 
 
 def _downloaded(model: str) -> Path | None:
-    found = [
-        hub.try_to_load_from_cache(model, name)
-        for name in ("config.json", "tokenizer_config.json", "model.safetensors")
-    ]
-    return Path(str(found[0])).parent if all(isinstance(file, str) for file in found) else None
+    config = hub.try_to_load_from_cache(model, "config.json")
+    folder = Path(config).parent if isinstance(config, str) else None
+    return folder if folder and _complete(folder) and not any(folder.glob("model*.index.json")) else None
+
+
+def _complete(folder: Path) -> bool:
+    names = {file.name for file in folder.iterdir()}
+    return "config.json" in names and any(folder.glob("model*.safetensors")) and not names.isdisjoint(_VOCABULARIES)
 
 
 def model_folder(model: str) -> Path:
@@ -45,8 +49,8 @@ def model_folder(model: str) -> Path:
         except (OSError, ValueError) as error:
             cause = str(error).strip().splitlines()[0]
             raise InputError(f"Model {model!r} isn't a folder and couldn't be fetched from the hub: {cause}") from error
-    if not (folder / "config.json").is_file() or not any(folder.glob("model*.safetensors")):
-        raise InputError(f"Model {model!r} needs a config.json and weights in safetensors format.")
+    if not _complete(folder):
+        raise InputError(f"Model {model!r} needs a config.json, a tokenizer, and weights in safetensors format.")
     return folder
 
 # %% ../../nbs/network/01_checkpoint.ipynb #5e057604

@@ -33,7 +33,7 @@ def _general_head(checkpoint: Checkpoint, auto_class: str) -> Head:
 
 # %% ../../nbs/network/08_heads.ipynb #7c028023
 @lru_cache(2)
-def word_head(checkpoint: Checkpoint) -> Head:
+def word_head(checkpoint: Checkpoint, int8: bool = False) -> Head:
     """The language-model head: vectors [n, d] to logits [n, vocabulary]."""
     if not is_bert_like(checkpoint):
         return _general_head(checkpoint, "AutoModelForMaskedLM")
@@ -44,11 +44,15 @@ def word_head(checkpoint: Checkpoint) -> Head:
     words = weights.get("head.decoder.weight", weights["embeddings.word_embeddings.weight"])
     bias = weights["head.bias" if "head.bias" in weights else "head.decoder.bias"]
 
+    product: Head = partial(functional.linear, weight=words, bias=bias)
+    if int8:
+        from relnb.network.int8 import Linear
+
+        product = Linear({"words.weight": words, "words.bias": bias}, "words").apply
+
     def head(states: torch.Tensor) -> torch.Tensor:
         x = functional.gelu(functional.linear(states, *dense))
-        return functional.linear(
-            functional.layer_norm(x, x.shape[1:], *norm, checkpoint.config["layer_norm_eps"]), words, bias
-        )
+        return product(functional.layer_norm(x, x.shape[1:], *norm, checkpoint.config["layer_norm_eps"]))
 
     return head
 

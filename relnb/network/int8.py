@@ -56,6 +56,11 @@ class Linear:
         )
         return product.numpy(), scales, self.terms
 
+    def apply(self, x: torch.Tensor) -> torch.Tensor:
+        """xW + b, from and to float32."""
+        flat = x.detach().reshape(-1, x.shape[-1]).contiguous().numpy()
+        return torch.from_numpy(correct(*self(*quantise(flat)))).view(*x.shape[:-1], -1)
+
 # %% ../../nbs/network/04_int8.ipynb #dac3ba26
 def distance_bias(table: torch.Tensor, length: int) -> torch.Tensor:
     """MPNet's attention bias [1, heads, length, length] from its table [32 buckets, heads]."""

@@ -15,24 +15,18 @@ from torch import nn
 from .checkpoint import Checkpoint
 from .general import load_model
 from .int8 import Linear
-from .kernels import correct, quantise
 from .weights import Weights, short_name
 
 # %% ../../nbs/network/09_lora.ipynb #fbaeb545
-def _product(layer: Linear, x: torch.Tensor) -> torch.Tensor:
-    flat = x.detach().reshape(-1, x.shape[-1]).contiguous().numpy()
-    return torch.from_numpy(correct(*layer(*quantise(flat)))).view(*x.shape[:-1], -1)
-
-
 class _Int8Product(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, x: torch.Tensor, layer: "Int8Frozen") -> torch.Tensor:
         context.layer = layer
-        return _product(layer.ahead, x)
+        return layer.ahead.apply(x)
 
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
-        return _product(context.layer.back, gradient), None
+        return context.layer.back.apply(gradient), None
 
 
 class Int8Frozen(nn.Module):

@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
 
+from ..corpus.readers import read_pairs
 from ..corpus.table import spans, usable
 from ..encode.prompts import focused
 from ..files import ASSETS
@@ -42,4 +43,4 @@ class Html(str):
 
 def highlight(table: pd.DataFrame, limit: int = 20) -> Html:
     """The first `limit` rows of a pair table or a result, with heads in blue and tails in orange."""
-    return Html(PAGES.get_template("highlight.html").render(rows=marked_rows(table.head(limit))))
+    return Html(PAGES.get_template("highlight.html").render(rows=marked_rows(read_pairs(table.head(limit)))))

@@ -23,10 +23,9 @@ def matches_of(pairs: Tensor, relations: Tensor) -> Tensor:
     return pairs @ relations[:, :-1].T + relations[:, -1]
 
 # %% ../../nbs/zeroshot/14_adapting.ipynb #0a3936b8
-def adapted(pairs: Tensor, matches: Tensor, examples: Tensor, weights: Tensor) -> Tensor:
+def adapted(pairs: Tensor, matches: Tensor, examples: Tensor, weights: Tensor, origin: Tensor) -> Tensor:
     """The `pulls` that rows settle on. `examples` marks those labelled; `weights` is each one's chance of any."""
-    origin, labelled = pairs.sum(0) / max(len(pairs), 1), examples.any(1, keepdim=True)
-    result = pulls(pairs, 0 * examples, origin, doubt=1)
+    labelled, result = examples.any(1, keepdim=True), pulls(pairs, 0 * examples, origin, doubt=1)
     for _ in range(ROUNDS):
         guesses = (SHARPNESS * (matches + matches_of(pairs, result))).softmax(1).nan_to_num(0)
         result = pulls(pairs, examples.where(labelled, guesses * weights[:, None]), origin, doubt=3)

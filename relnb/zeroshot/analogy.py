@@ -30,7 +30,8 @@ class Analogies:
         index, keys = self.vectors.key_to_index, self.vectors.index_to_key
         pull = self._closeness(unseen) / (self._closeness(seen) + 1e-6)
         pull[[index[label] for label in (seen, unseen) if label in index]] = 0
-        known, answers = [word for word in dict.fromkeys(words) if word in index], {}
+        known = [word for word in dict.fromkeys(words) if word in index]
+        answers: dict[str, list[str]] = {}
         step = max(1, 2**24 // len(keys))
         for start in range(0, len(known), step):
             rows = [index[word] for word in known[start : start + step]]

@@ -102,10 +102,11 @@ class ZeroShotClassifier(Classifier):
         labels, vectors = _with_bias(matching.relations(relations)), matching.pairs(rows)
         vectors = self._oriented(rows, vectors, relations, labels)[0]
         examples = (truth[:, None] == torch.arange(len(relations))).double()
-        self.prototypes_ = labels + pulls(vectors, examples, matching.matcher.origin.double(), doubt=1)
+        origin = matching.matcher.origin.double()
+        self.prototypes_ = labels + pulls(vectors, examples, origin, doubt=1)
         vectors, matches, _ = self._oriented(rows, vectors, relations, self.prototypes_)
         some = 1 - probabilities(matches, vectors[:, -1], matching.matcher.calibration.double())[:, -1]
-        self.pulls_ = adapted(vectors, matches, examples, torch.ones_like(some) if self.closed else some)
+        self.pulls_ = adapted(vectors, matches, examples, torch.ones_like(some) if self.closed else some, origin)
         self.relations_ = relations
         return self
 

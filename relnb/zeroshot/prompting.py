@@ -13,7 +13,7 @@ import pandas as pd
 import torch
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import embedding_bag, normalize
 
 from ..corpus.table import as_text, complete_table
 from ..encode.encoder import Encoder
@@ -45,7 +45,12 @@ def completed(relations: pd.DataFrame, model: StrPath, **hardware: Any) -> pd.Da
     )
     ids = [encoder.checkpoint.tokenizer.encode(f" {word}", add_special_tokens=False).ids[0] for word in SUPERCLASSES]
     states = encoder.encode_table(complete_table(pd.DataFrame({"text": names, "head": names, "tail": names})))
-    logits = torch.cat([encoder.word_logits(part.reshape(3, -1))[None, :, ids] for part in states])
+    logits = torch.cat(
+        [
+            encoder.word_logits(part)[..., ids]
+            for part in np.array_split(states.reshape(len(names), 3, -1), 1 + len(names) // 256)
+        ]
+    )
     guessed = pd.DataFrame(np.array(SUPERCLASSES)[(logits[:-1] - logits[-1] / 2).argmax(2).numpy()], relations.index)
     guessed = guessed.set_axis(["superclass", "head_type", "tail_type"], axis=1)
     guessed["word"] = [" ".join(content_words(name)) for name in names[:-1]]
@@ -75,16 +80,21 @@ def query_prompts(rows: pd.DataFrame, encoder: Encoder, table: Tensor, types: di
     states = guess_states(
         rows, encoder.model, device=encoder.device, precision=encoder.precision, client=encoder.client
     )
+    states = np.hstack([states, encoder.encode_table(rows)[:, None]])
     ids = [encoder.checkpoint.tokenizer.encode(f" {kind}", add_special_tokens=False).ids[0] for kind in types]
     kinds, unusable, prompts = (
         torch.stack(list(types.values())),
         ~table.any(1),
         torch.empty(len(rows), 3, table.shape[1]),
     )
+
+    def expected(logits: Tensor) -> Tensor:
+        odds, words = logits.masked_fill(unusable, -1e9).softmax(1).topk(50)
+        return normalize(embedding_bag(words, table, per_sample_weights=odds, mode="sum"))
+
     for start in range(0, len(rows), 256):
-        head, noun, tail = encoder.word_logits(states[start : start + 256]).unbind(1)
-        odds, words = noun.masked_fill(unusable, -1e9).softmax(1).topk(min(50, len(table)))
-        label = torch.nn.functional.embedding_bag(words, table, per_sample_weights=odds, mode="sum")
+        head, noun, tail, verb = encoder.word_logits(states[start : start + 256]).unbind(1)
+        label = expected(noun) + expected(tail) + expected(verb) / 2
         prompts[start : start + 256] = torch.stack(
             [head[:, ids].softmax(1) @ kinds, label, tail[:, ids].softmax(1) @ kinds], 1
         )

@@ -26,7 +26,7 @@ class InstanceEncoder(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.convolution = nn.Linear(WINDOW * width, HIDDEN)
-        self.scales = nn.Parameter(torch.tensor([3.0, 3.0, 6.0, 3.0]))  # sentence, head type, label, tail type
+        self.scales = nn.Parameter(torch.tensor([3.0, 1.0, 6.0, 1.0]))  # sentence, head type, label, tail type
 
     def sentences(self, states: Sequence[Tensor]) -> Tensor:
         """Equations 2 and 3: [tokens, d] for each sentence, to [sentences, 300]."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from .conceptnet import ConceptGraph
 from .lexicon import KeyedVectors, content_words, phrase_vector
 
-NODE_SETS = ("word", "superclass", "description", "head_type", "tail_type")
+NODE_SETS = ("name", "superclass", "description", "head_type", "tail_type")
 
 # %% ../../nbs/zeroshot/04_virtual.ipynb #df00cfbb
 def word_features(words: np.ndarray, sets: list[np.ndarray], graph: ConceptGraph, hops: int) -> NDArray[np.float64]:
@@ -33,7 +33,7 @@ def label_words(relation: Any, graph: ConceptGraph, vectors: KeyedVectors, hops:
     members = np.concatenate(sets)
     near = np.unique(np.concatenate([members, *(front.indices for front in graph.hops(members, hops))]))
     near = near[np.array([term in vectors for term in graph.terms[near]], bool)]
-    words, label = list(graph.terms[near]), phrase_vector(vectors, relation["word"])
+    words, label = list(graph.terms[near]), phrase_vector(vectors, relation["name"])
     table = pd.DataFrame({"word": words, "weight": word_features(near, sets, graph, hops).mean((1, 2))})
     table["cosine"] = [float(vectors.get_vector(word, norm=True) @ label) for word in words]
     return table.sort_values(["weight", "cosine"], ascending=False, ignore_index=True)
@@ -64,5 +64,5 @@ def virtual_label(
     """The weighted mean vector of the relation's denoised words."""
     words = denoised(label_words(relation, graph, vectors, hops), threshold, count)
     if words.empty:
-        return phrase_vector(vectors, relation["word"])
+        return phrase_vector(vectors, relation["name"])
     return vectors.get_mean_vector(list(words["word"]), words["weight"].to_numpy()).astype(np.float32)

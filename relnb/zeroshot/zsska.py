@@ -14,6 +14,7 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from ..corpus.readers import Source, read_pairs
 from ..corpus.table import usable
@@ -39,7 +40,7 @@ class ZSSKA(Classifier):
 
     `graph` is ConceptNet's dump or edge lists (downloaded if None). `vectors` are gensim's, as an object, a file or a
     gensim-data name (the model's own embeddings if None). `hops`, `threshold` and `n_words` are the paper's K, τ and
-    n; τ is 0.6 by default, or 0.3 with the model's embeddings. `augment` and `prompts` switch those parts off.
+    n. `augment` and `prompts` switch those parts off.
     """
 
     def __init__(
@@ -52,7 +53,7 @@ class ZSSKA(Classifier):
         augment: bool = True,
         prompts: bool = True,
         hops: int = 1,
-        threshold: float | None = None,
+        threshold: float = 0.6,
         n_words: int = 5,
         episodes: int = 200,
         device: str | None = None,
@@ -83,11 +84,10 @@ class ZSSKA(Classifier):
     def _relation_prompts(self, vectors: Any) -> Tensor:
         if not self.prompts:
             return torch.zeros(len(self.relations_), 3, 1)
-        graph, threshold = load_graph(self.graph), self.threshold
-        if threshold is None:
-            threshold = 0.3 if self.vectors is None else 0.6
+        graph = load_graph(self.graph)
         labels = [
-            virtual_label(r, graph, vectors, threshold, self.n_words, self.hops) for _, r in self.relations_.iterrows()
+            virtual_label(r, graph, vectors, self.threshold, self.n_words, self.hops)
+            for _, r in self.relations_.iterrows()
         ]
         return relation_prompts(self.relations_, np.stack(labels), vectors)
 
@@ -107,7 +107,8 @@ class ZSSKA(Classifier):
         made = [augment(seen, self.relations_, vectors, self.random_state)] if self.augment else []
         rows = pd.concat([seen, *(part for part in made if len(part))])
         (states, asked), labels = self._inputs(rows), pd.Index(self.relations_["name"]).get_indexer(rows["label"])
-        device = choose_device(self.device)
+        self.usual_ = asked.mean(0)
+        asked, device = normalize(asked - self.usual_, dim=2), choose_device(self.device)
         self.network_ = train_network(states, asked, known, labels, self.episodes, self.random_state, device)
         sentences = self.network_.read(states)
         means = [sentences[labels == i].mean(0) if i in labels else sentences.mean(0) for i in range(len(known))]
@@ -120,7 +121,7 @@ class ZSSKA(Classifier):
 
     def _verdict(self, rows: pd.DataFrame, relations: pd.DataFrame, chosen: NDArray[np.intp]) -> Verdict:
         states, asked = self._inputs(rows)
-        queries = self.network_(self.network_.read(states), asked).cpu()
+        queries = self.network_(self.network_.read(states), normalize(asked - self.usual_, dim=2)).cpu()
         distances = torch.cdist(queries.double(), self.prototypes_[chosen].double())
         return Verdict((-distances).softmax(1).float().numpy(), np.zeros(len(rows), bool))
 
@@ -136,7 +137,9 @@ class ZSSKA(Classifier):
             "types": torch.stack(list(self.types_.values())),
             "words": self.words_,
         }
-        tensors |= {f"network.{name}": part.cpu() for name, part in self.network_.state_dict().items()}
+        tensors |= {"usual": self.usual_} | {
+            f"network.{name}": part.cpu() for name, part in self.network_.state_dict().items()
+        }
         return state, {name: part.numpy() for name, part in tensors.items()}
 
     def _recall(self, state: dict[str, Any], arrays: Arrays) -> None:
@@ -145,6 +148,6 @@ class ZSSKA(Classifier):
             pd.DataFrame(state["relations"]),
             dict(zip(state["types"], tensors["types"], strict=True)),
         )
-        self.prototypes_, self.words_ = tensors["prototypes"], tensors["words"]
+        self.prototypes_, self.words_, self.usual_ = tensors["prototypes"], tensors["words"], tensors["usual"]
         self.network_ = InstanceEncoder(self._encoder().checkpoint.width).requires_grad_(False)
         self.network_.load_state_dict({name: tensors[f"network.{name}"] for name in self.network_.state_dict()})
