@@ -72,7 +72,9 @@ def relation_prompts(relations: pd.DataFrame, labels: np.ndarray, vectors: Keyed
     heads, tails = (
         np.stack([phrase_vector(vectors, kind) for kind in relations[role]]) for role in ("head_type", "tail_type")
     )
-    return normalize(torch.tensor(np.stack([heads, labels, tails], 1), dtype=torch.float32), dim=2)
+    parts = torch.tensor(np.stack([heads, labels, tails], 1), dtype=torch.float32)
+    # A part with no known word would be zero, and so nearer to every query than any real one. It gets unit length too.
+    return normalize(parts.where(parts.any(2, keepdim=True), 1.0), dim=2)
 
 
 def query_prompts(rows: pd.DataFrame, encoder: Encoder, table: Tensor, types: dict[str, Tensor]) -> Tensor:
