@@ -748,6 +748,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'relnb/zeroshot/relations.py'),
                                           'relnb.zeroshot.relations._refuse_repeats': ( 'zeroshot/relations.html#_refuse_repeats',
                                                                                         'relnb/zeroshot/relations.py'),
+                                          'relnb.zeroshot.relations.as_listed': ( 'zeroshot/relations.html#as_listed',
+                                                                                  'relnb/zeroshot/relations.py'),
                                           'relnb.zeroshot.relations.candidate_rows': ( 'zeroshot/relations.html#candidate_rows',
                                                                                        'relnb/zeroshot/relations.py'),
                                           'relnb.zeroshot.relations.in_words': ( 'zeroshot/relations.html#in_words',

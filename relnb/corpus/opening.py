@@ -69,7 +69,7 @@ def open_text(path: Path) -> IO[str]:
     if size > MAX_DECODED_WHOLE:
         return io.TextIOWrapper(file, "utf-8-sig", newline="")
     with file:
-        text = UnicodeDammit(file.read(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text[:4096]:
-        raise InputError("isn't a text file, or is UTF-16 without a byte-order mark. Save it as UTF-8.")
+        decoded = UnicodeDammit(file.read() or b"\n", user_encodings=["utf-8", "windows-1252"])
+    if "\0" in (text := decoded.unicode_markup or "")[:4096] or decoded.contains_replacement_characters:
+        raise InputError("isn't text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. Save it as UTF-8.")
     return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")

@@ -35,9 +35,10 @@ def _offset(value: Any, column: str) -> int | None:
     if type(value) is int:
         return value
     written = as_text(value).strip()
-    if written and not re.fullmatch(r"-?\d{1,9}([.,]0{1,2})?", written):
+    number = re.fullmatch(r"-?\d{1,9}([.,]0{1,2}|(\.\d+)?[eE]\+?0?\d)?", written)
+    if written and not (number and float(written.replace(",", ".")).is_integer()):
         raise InputError(f"{column} is {written[:30]!r}, not a whole number")
-    return int(re.split("[.,]", written)[0]) if written else None
+    return int(float(written.replace(",", "."))) if written else None
 
 # %% ../../nbs/corpus/03_table.ipynb #661bb5e8
 def _miscount(text: str, name: str, start: int, end: int) -> str:

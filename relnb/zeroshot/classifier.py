@@ -28,7 +28,7 @@ from .base import Classifier, Verdict
 from .calibration import probabilities
 from .kinds import allowed_types
 from .matching import ADAPTER, Matching, mirrored
-from .relations import read_relations
+from .relations import as_listed, read_relations
 
 ADAPTED_TO = 20_000
 
@@ -92,7 +92,7 @@ class ZeroShotClassifier(Classifier):
         """Adapt to this corpus, and learn from any rows whose `label` is one of the relations."""
         table, relations, matching = as_pairs(pairs), read_relations(self.relations), self._matching()
         rows = table[usable(table)].sample(frac=1, random_state=self.random_state)
-        given = rows["label"] if "label" in rows else pd.Series([None] * len(rows))
+        given = as_listed(rows["label"], relations) if "label" in rows else pd.Series([None] * len(rows))
         known = pd.Index(relations["name"]).get_indexer(given)
         if len(strange := given[given.notna().to_numpy() & (known < 0)]):
             message = "%d rows count as unlabelled: their labels, such as %r, aren't among the relations."

@@ -31,7 +31,7 @@ from .conceptnet import load_graph
 from .lexicon import WORD, lemma, load_vectors, phrase_vector
 from .prompting import completed, query_prompts, relation_prompts, word_table
 from .protonet import InstanceEncoder, train_network
-from .relations import read_relations
+from .relations import as_listed, read_relations
 from .virtual import virtual_label
 
 # %% ../../nbs/zeroshot/10_zsska.ipynb #e4deb149
@@ -96,6 +96,7 @@ class ZSSKA(Classifier):
         table, listed = read_pairs(pairs), read_relations(self.relations)
         if "label" not in table or (seen := table[usable(table) & table["label"].notna()]).empty:
             raise InputError("ZS-SKA trains on seen relations, so the pairs need a label column.")
+        seen = seen.assign(label=as_listed(seen["label"], listed))
         unlisted = sorted(set(seen["label"]) - set(listed["name"]))
         self.relations_ = completed(
             read_relations([*listed.to_dict("records"), *unlisted]), self.model, **self._hardware
