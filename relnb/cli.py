@@ -10,6 +10,7 @@ __all__ = ['app', 'Output', 'ColumnMap', 'KeepBad', 'Terms', 'NerModel', 'Model'
 import gc
 import logging
 import sys
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -50,6 +51,7 @@ Device = Annotated[str | None, Option(help="cpu, cuda, cuda:1 or mps. By default
 Precision = Annotated[str | None, Option(help="int8, bfloat16, float16 or float32 (exact). By default, the fastest.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Encode on the Dask cluster at this address.")]
 Save = Annotated[Path | None, Option(metavar="DIR", help="Save the model, for relnb.load.")]
+_OPEN = ExitStack()  # what main closes when the command ends
 BERT, NER = "google-bert/bert-base-uncased", "dslim/bert-base-NER"
 
 
@@ -62,7 +64,11 @@ def _columns(mappings: list[str] | None) -> dict[str, str]:
 def _hardware(device: str | None, precision: str | None, scheduler: str | None) -> dict[str, Any]:
     from relnb.encode.remote import connect
 
-    return {"device": device, "precision": precision, "client": connect(scheduler) if scheduler else None}
+    return {
+        "device": device,
+        "precision": precision,
+        "client": _OPEN.enter_context(connect(scheduler)) if scheduler else None,
+    }
 
 
 def _read(source: Path, column: list[str] | None, keep: bool, outputs: list[Path | None], **finding: Any) -> Any:
@@ -230,7 +236,8 @@ def main() -> None:
     """The `relnb` command."""
     gc.set_threshold(100_000)  # importing PyTorch and pandas otherwise sets off hundreds of futile collections
     try:
-        app()
+        with _OPEN:
+            app()
     except (InputError, MissingExtraError, OSError) as error:
         typer.echo(f"relnb: {error}", err=True)
         sys.exit(1 if isinstance(error, OSError) else 2)

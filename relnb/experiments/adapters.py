@@ -22,7 +22,7 @@ from ..errors import InputError
 from .samples import per_relation
 from ..zeroshot.calibration import Episode, calibrate
 from ..zeroshot.examples import training_rows, unrelated, wordings
-from ..zeroshot.matching import Matching
+from ..zeroshot.matching import Matching, matches_of
 from ..zeroshot.splits import published_splits, seeded_split, split_pairs
 from ..zeroshot.training import Wordings, train_adapter
 
@@ -103,7 +103,9 @@ def episodes(
                 [rng.choice(np.flatnonzero(pool if pool.any() else ~real), count) for pool, count in pools]
             )
             truth = np.where(real[rows], pd.Index(listed).get_indexer(relation[rows]), -1)
-            result.append(Episode(vectors[rows] @ labels[repeat % 2][listed].T, vectors[rows, -1], torch.tensor(truth)))
+            result.append(
+                Episode(matches_of(vectors[rows], labels[repeat % 2][listed]), vectors[rows, -1], torch.tensor(truth))
+            )
     return result
 
 

@@ -23,11 +23,11 @@ from ..corpus.table import undirected, usable
 from ..errors import InputError
 from ..files import StrPath, cache_dir, replacing
 from ..store import Arrays
-from .adapting import adapted, matches_of, pulls
+from .adapting import adapted, pulls
 from .base import Classifier, Verdict
 from .calibration import probabilities
 from .kinds import allowed_types
-from .matching import ADAPTER, Matching, mirrored
+from .matching import ADAPTER, Matching, matches_of, mirrored
 from .relations import as_listed, read_relations
 
 ADAPTED_TO = 20_000
@@ -81,7 +81,7 @@ class ZeroShotClassifier(Classifier):
 
     def _verdict(self, rows: pd.DataFrame, relations: pd.DataFrame, chosen: NDArray[np.intp]) -> Verdict:
         matching, fitted = self._matching(), hasattr(self, "relations_")
-        labels = self.prototypes_[chosen] if fitted else _with_bias(matching.relations(relations.iloc[chosen]))
+        labels = self.prototypes_[chosen] if fitted else matching.relations(relations.iloc[chosen])
         pairs, matches, turned = self._oriented(rows, matching.pairs(rows), relations.iloc[chosen], labels)
         calibration = matching.matcher.calibration.double()
         some = 1.0 if self.closed else 1 - probabilities(matches, pairs[:, -1], calibration)[:, -1:]
@@ -99,7 +99,7 @@ class ZeroShotClassifier(Classifier):
             logging.getLogger("relnb").warning(message, len(strange), strange.iloc[0])
         taken = np.argsort(known < 0, kind="stable")[:ADAPTED_TO]  # labelled rows first
         rows, truth = rows.iloc[taken], torch.tensor(known[taken])
-        labels, vectors = _with_bias(matching.relations(relations)), matching.pairs(rows)
+        labels, vectors = matching.relations(relations), matching.pairs(rows)
         vectors = self._oriented(rows, vectors, relations, labels)[0]
         examples = (truth[:, None] == torch.arange(len(relations))).double()
         origin = matching.matcher.origin.double()
@@ -134,7 +134,3 @@ class ZeroShotClassifier(Classifier):
         if "relations" in state:
             self.relations_ = pd.DataFrame(state["relations"])
             self.prototypes_, self.pulls_ = torch.tensor(arrays["prototypes"]), torch.tensor(arrays["pulls"])
-
-
-def _with_bias(labels: Tensor) -> Tensor:
-    return torch.nn.functional.pad(labels, (0, 1))

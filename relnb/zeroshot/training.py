@@ -45,7 +45,7 @@ def match_loss(matches: Tensor, targets: Tensor) -> Tensor:
 
 # %% ../../nbs/zeroshot/18_training.ipynb #6291102e
 def settle(path: Path, rows: pd.DataFrame, wordings: Wordings, device: str | None = None) -> None:
-    """Fit the leans and the origin of the adapter at `path`, on eight of each relation's `rows`."""
+    """Fit the leans, origin and bank of the adapter at `path`, on eight of each relation's `rows`."""
     matching, some = Matching(path, device=device), rows.dropna(subset="label_id").groupby("label_id").head(8)
     vectors, features, gaps = matching.pairs(some).float(), [], []
     for key, options in wordings.items():
@@ -58,7 +58,8 @@ def settle(path: Path, rows: pd.DataFrame, wordings: Wordings, device: str | Non
         "lean": GAIN * torch.tensor(ridge.coef_).float(),
         "origin": torch.cat([vectors, mirrored(vectors)]).mean(0),
     }
-    path.write_bytes(save(load(path.read_bytes()) | {f"match.{name}": part for name, part in fitted.items()}))
+    tensors = {f"match.{name}": part for name, part in fitted.items()} | {"bank": vectors.half()}
+    path.write_bytes(save(load(path.read_bytes()) | tensors))
 
 # %% ../../nbs/zeroshot/18_training.ipynb #12323cfc
 def train_adapter(
