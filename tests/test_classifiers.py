@@ -10,6 +10,7 @@ import relnb
 from relnb.corpus.datasets import sample_relations
 from relnb.corpus.table import swapped
 from relnb.files import ASSETS
+from relnb.zeroshot.lexicon import load_vectors
 from relnb.zeroshot.matching import ADAPTER
 from relnb.zeroshot.splits import split_pairs
 
@@ -109,6 +110,7 @@ def test_zs_ska_trains_on_no_unseen_sentence_and_saves(sample, options, tmp_path
     train, test = split_pairs(sample.groupby("label").head(6), unseen := ["spouse", "author"])
     read, inputs = [], relnb.ZSSKA._inputs
     monkeypatch.setattr(relnb.ZSSKA, "_inputs", lambda self, rows: read.extend(rows["text"]) or inputs(self, rows))
+    options = options | ({} if options else {"vectors": load_vectors()})
     ska = relnb.ZSSKA(RELATIONS, graph=ASSETS / "tiny-conceptnet.csv", episodes=3, **options).fit(train)
     assert len(read) == len(train) + 12 * options.get("augment", True) and not set(read) & set(test["text"])
     ska.save(tmp_path)

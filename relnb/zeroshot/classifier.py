@@ -8,6 +8,7 @@ __all__ = ['ADAPTED_TO', 'ZeroShotClassifier']
 # %% ../../nbs/zeroshot/16_classifier.ipynb #d66c7d3e
 import hashlib
 import logging
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -17,9 +18,10 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 from torch import Tensor
 
+from ..corpus.mentions import Span
 from ..corpus.pairing import as_pairs
 from ..corpus.readers import Source
-from ..corpus.table import undirected, usable
+from ..corpus.table import spans, undirected, usable
 from ..errors import InputError
 from ..files import StrPath, cache_dir, replacing
 from ..store import Arrays
@@ -27,10 +29,18 @@ from .adapting import adapted, pulls
 from .base import Classifier, Verdict
 from .calibration import probabilities
 from .kinds import allowed_types
-from .matching import ADAPTER, Matching, matches_of, mirrored
-from .relations import as_listed, read_relations
+from .matching import ADAPTER, Matching, grammar, matches_of, mirrored
+from .relations import as_listed, in_words, read_relations
 
 ADAPTED_TO = 20_000
+
+# %% ../../nbs/zeroshot/16_classifier.ipynb #799a7181
+def _spelt_out(rows: pd.DataFrame, names: Iterable[str]) -> NDArray[np.bool_]:
+    def says(text: str, head: Span, tail: Span, name: str) -> bool:
+        words = in_words(name).lower().removeprefix("is ").split()
+        return any(grammar(" ".join(words))[1:5]) and text[head[1] : tail[0]].lower().split()[-len(words) :] == words
+
+    return np.array([says(*span, name) for span, name in zip(spans(rows), names, strict=True)], bool)
 
 # %% ../../nbs/zeroshot/16_classifier.ipynb #8ce1b74e
 class ZeroShotClassifier(Classifier):
@@ -76,7 +86,9 @@ class ZeroShotClassifier(Classifier):
         matches, back = (
             matches_of(x, labels).where(ok, -torch.inf) for x, ok in zip((pairs, mirrored(pairs)), allowed, strict=True)
         )
-        turned = (torch.tensor(undirected(rows)) & (back.amax(1) > matches.amax(1)))[:, None]
+        turn = undirected(rows) & (back.amax(1) > matches.amax(1)).numpy()
+        turn[turn] = ~_spelt_out(rows[turn], relations["name"].to_numpy()[back.argmax(1).numpy()[turn]])
+        turned = torch.from_numpy(turn)[:, None]
         return mirrored(pairs).where(turned, pairs), back.where(turned, matches), turned[:, 0]
 
     def _verdict(self, rows: pd.DataFrame, relations: pd.DataFrame, chosen: NDArray[np.intp]) -> Verdict:
@@ -118,10 +130,8 @@ class ZeroShotClassifier(Classifier):
         arrays = {f"adapter.{name}": part for name, part in load_file(self.adapter or ADAPTER).items()}
         if not hasattr(self, "relations_"):
             return {}, arrays
-        return {"relations": self.relations_.to_dict("list")}, arrays | {
-            "prototypes": self.prototypes_.numpy(),
-            "pulls": self.pulls_.numpy(),
-        }
+        arrays |= {"prototypes": self.prototypes_.numpy(), "pulls": self.pulls_.numpy()}
+        return {"relations": self.relations_.to_dict("list")}, arrays
 
     def _recall(self, state: dict[str, Any], arrays: Arrays) -> None:
         adapter = save(

@@ -101,7 +101,7 @@ class ZSSKA(Classifier):
         self.relations_ = completed(
             read_relations([*listed.to_dict("records"), *unlisted]), self.model, **self._hardware
         )
-        vectors = load_vectors(self.vectors, self._encoder())
+        vectors, self.vectors_given_ = load_vectors(self.vectors, self._encoder()), self.vectors is not None
         known, self.words_ = self._relation_prompts(vectors), word_table(self._encoder(), vectors)
         kinds = sorted({*self.relations_["head_type"], *self.relations_["tail_type"]})
         self.types_ = {kind: torch.tensor(phrase_vector(vectors, kind)) for kind in kinds}
@@ -133,11 +133,8 @@ class ZSSKA(Classifier):
 
     def _learnt(self) -> tuple[dict[str, Any], Arrays]:
         state = {"relations": self._relations().to_dict("list"), "types": list(self.types_)}
-        tensors = {
-            "prototypes": self.prototypes_,
-            "types": torch.stack(list(self.types_.values())),
-            "words": self.words_,
-        }
+        tensors = {"prototypes": self.prototypes_, "types": torch.stack(list(self.types_.values()))}
+        tensors |= {"words": self.words_} if self.vectors_given_ else {}  # the model's own needn't be stored
         tensors |= {"usual": self.usual_} | {
             f"network.{name}": part.cpu() for name, part in self.network_.state_dict().items()
         }
@@ -149,6 +146,8 @@ class ZSSKA(Classifier):
             pd.DataFrame(state["relations"]),
             dict(zip(state["types"], tensors["types"], strict=True)),
         )
-        self.prototypes_, self.words_, self.usual_ = tensors["prototypes"], tensors["words"], tensors["usual"]
-        self.network_ = InstanceEncoder(self._encoder().checkpoint.width).requires_grad_(False)
+        self.prototypes_, self.usual_, self.vectors_given_ = tensors["prototypes"], tensors["usual"], "words" in tensors
+        encoder = self._encoder()
+        self.words_ = tensors["words"] if self.vectors_given_ else word_table(encoder, load_vectors(None, encoder))
+        self.network_ = InstanceEncoder(encoder.checkpoint.width).requires_grad_(False)
         self.network_.load_state_dict({name: tensors[f"network.{name}"] for name in self.network_.state_dict()})
