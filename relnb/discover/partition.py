@@ -48,7 +48,7 @@ class Partition:
         splits: dict[str, Any] = {
             f"split.{i}.{j}": part for i, split in enumerate(self.splits) for j, part in enumerate(split)
         }
-        return {"prototypes": self.prototypes, "owners": self.owners} | splits
+        return {"prototypes": self.prototypes, "owners": self.owners, **splits}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
