@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['app', 'Output', 'ColumnMap', 'KeepBad', 'Terms', 'NerModel', 'Model', 'Device', 'Precision', 'Scheduler', 'Save',
-           'BERT', 'NER', 'Method', 'discover', 'classify', 'embed', 'reproduce', 'cache', 'main']
+           'Method', 'discover', 'classify', 'embed', 'reproduce', 'cache', 'main']
 
 # %% ../nbs/06_cli.ipynb #486c650f
 import gc
@@ -20,6 +20,7 @@ from typer import Argument, Option
 
 import relnb
 from .errors import InputError, MissingExtraError
+from .network.defaults import BERT, NER_MODEL
 
 app = typer.Typer(
     help="Find relations in text without labels.",
@@ -52,7 +53,6 @@ Precision = Annotated[str | None, Option(help="int8, bfloat16, float16 or float3
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Encode on the Dask cluster at this address.")]
 Save = Annotated[Path | None, Option(metavar="DIR", help="Save the model, for relnb.load.")]
 _OPEN = ExitStack()  # what main closes when the command ends
-BERT, NER = "google-bert/bert-base-uncased", "dslim/bert-base-NER"
 
 
 def _columns(mappings: list[str] | None) -> dict[str, str]:
@@ -113,7 +113,7 @@ def discover(
     column: ColumnMap = None,
     keep_bad_rows: KeepBad = False,
     terms: Terms = None,
-    ner_model: NerModel = NER,
+    ner_model: NerModel = NER_MODEL,
     device: Device = None,
     precision: Precision = None,
     scheduler: Scheduler = None,
@@ -155,7 +155,7 @@ def classify(
     column: ColumnMap = None,
     keep_bad_rows: KeepBad = False,
     terms: Terms = None,
-    ner_model: NerModel = NER,
+    ner_model: NerModel = NER_MODEL,
     device: Device = None,
     precision: Precision = None,
     scheduler: Scheduler = None,

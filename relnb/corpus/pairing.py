@@ -16,12 +16,13 @@ import pandas as pd
 
 from .columns import CORE, Columns
 from .documents import Document, read_documents, sentence_spans
-from .entities import NER_MODEL, Entity, TermFinder, model_entities
+from .entities import Entity, TermFinder, model_entities
 from .mentions import Span, closest, fold
 from .opening import open_text, reading
 from .readers import Source, checked_pairs, describe, file_format, has_entities, is_path, read_table
 from .table import PROBLEM, as_text
 from ..errors import InputError
+from ..network.defaults import NER_MODEL
 
 Terms = Iterable[str] | Mapping[str, str] | Path | None
 MAX_ENTITIES = 200

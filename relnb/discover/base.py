@@ -25,7 +25,7 @@ from .partition import Partition, Points
 from ..encode.encoder import Encoder
 from ..errors import InputError
 from ..estimator import Estimator
-from ..network.checkpoint import SENTENCE_MODEL
+from ..network.defaults import SENTENCE_MODEL
 from ..store import Arrays
 
 Relation = int | str

@@ -28,7 +28,7 @@ from .views import PASSES, views
 from ..encode.encoder import Encoder
 from ..encode.prompts import focused
 from ..files import StrPath
-from ..network.checkpoint import BERT
+from ..network.defaults import BERT
 from ..progress import progress_bar
 from ..store import Arrays
 

@@ -11,7 +11,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from .elbow import MOST_RELATIONS, Elbow, candidate_counts, silhouettes
+from .elbow import MOST_RELATIONS, Elbow, candidate_counts, no_elbow, silhouettes
 from .kmeans import Labels, group_means, lloyd, principal_axes, sample, spread_centres
 
 # %% ../../nbs/discover/09_grouping.ipynb #bd52489d
@@ -42,7 +42,7 @@ def choose_count(x: Tensor, cells: Tensor, cuts: dict[int, Labels], seed: int) -
     """The smallest number of groups whose silhouette, by cosine distance, is near the best."""
     most = min(MOST_RELATIONS, max(cuts), len(x) // 2)
     if most < 2:
-        return Elbow(1, pd.DataFrame({"k": [1], "silhouette": [0.0], "smoothed": [0.0]}))
+        return no_elbow()
     ks, rows = sorted({*range(2, min(most, 30)), *candidate_counts(most)}), sample(len(x), 6_000, seed)
     scores = np.array(silhouettes(x[rows], [torch.tensor(cuts[k])[cells[rows]] for k in ks], squared=True))
     k = ks[(scores >= scores.max() - 0.03 * abs(scores.max())).argmax()]

@@ -21,7 +21,7 @@ from .words import distinct_names, predicted_tokens
 from ..encode.encoder import Encoder
 from ..errors import InputError
 from ..files import StrPath
-from ..network.checkpoint import BERT
+from ..network.defaults import BERT
 from ..network.hardware import choose_device
 
 OPTICS_ROWS = 100_000

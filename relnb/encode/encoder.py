@@ -25,7 +25,8 @@ from .cache import VectorCache
 from .prompts import MASK, prompt_inputs, template
 from .remote import RemoteRunner
 from ..files import StrPath, replacing
-from ..network.checkpoint import BERT, Checkpoint
+from ..network.checkpoint import Checkpoint
+from ..network.defaults import BERT
 from ..network.hardware import has_int8
 from ..network.heads import Head, word_head, word_vectors
 from ..network.runner import Input, Runner, Vectors, make_runner

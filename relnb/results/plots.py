@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import dendrogram
 from scipy.optimize import linear_sum_assignment
 
+from ..corpus.table import one_line
 from ..discover.base import Discovery
 from ..errors import InputError
 from .layout import colours, map_of
@@ -24,8 +25,7 @@ from .metrics import labelled
 # %% ../../nbs/results/03_plots.ipynb #6474a269
 def caption(text: object, width: int = 32) -> str:
     """`text` on one short line, with its dollar signs safe from matplotlib's maths."""
-    line = " ".join(str(text).split())
-    return (line if len(line) <= width else line[: width - 1] + "…").replace("$", r"\$")
+    return one_line(text, width).replace("$", r"\$")
 
 
 def canvas(ax: Axes | None, width: float, height: float) -> Axes:

@@ -23,7 +23,7 @@ from ..encode.encoder import Encoder
 from ..encode.prompts import focused
 from ..errors import InputError
 from ..files import ASSETS, StrPath
-from ..network.checkpoint import SENTENCE_MODEL
+from ..network.defaults import SENTENCE_MODEL
 from .relations import in_words
 
 ADAPTER = ASSETS / "adapter.safetensors"

@@ -6,6 +6,7 @@
 __all__ = ['SUPERCLASSES', 'completed', 'word_table', 'relation_prompts', 'query_prompts']
 
 # %% ../../nbs/zeroshot/07_prompting.ipynb #28845579
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -37,13 +38,17 @@ SUPERCLASSES = [
 _CLASS_PROMPT = "{head} is a kind of [MASK]. The {head} of this [MASK] is that [MASK]."
 
 # %% ../../nbs/zeroshot/07_prompting.ipynb #28206083
+def _first_tokens(encoder: Encoder, words: Iterable[str]) -> list[int]:
+    return [encoder.checkpoint.tokenizer.encode(f" {word}", add_special_tokens=False).ids[0] for word in words]
+
+
 def completed(relations: pd.DataFrame, model: StrPath, **hardware: Any) -> pd.DataFrame:
     """`relations` with every `word`, `superclass`, `head_type` and `tail_type` filled in."""
     encoder, names = (
         Encoder(model, _CLASS_PROMPT, **hardware),
         [in_words(name) or name for name in [*relations["name"], "thing"]],
     )
-    ids = [encoder.checkpoint.tokenizer.encode(f" {word}", add_special_tokens=False).ids[0] for word in SUPERCLASSES]
+    ids = _first_tokens(encoder, SUPERCLASSES)
     states = encoder.encode_table(complete_table(pd.DataFrame({"text": names, "head": names, "tail": names})))
     logits = torch.cat(
         [
@@ -83,7 +88,7 @@ def query_prompts(rows: pd.DataFrame, encoder: Encoder, table: Tensor, types: di
         rows, encoder.model, device=encoder.device, precision=encoder.precision, client=encoder.client
     )
     states = np.hstack([states, encoder.encode_table(rows)[:, None]])
-    ids = [encoder.checkpoint.tokenizer.encode(f" {kind}", add_special_tokens=False).ids[0] for kind in types]
+    ids = _first_tokens(encoder, types)
     kinds, unusable, prompts = (
         torch.stack(list(types.values())),
         ~table.any(1),

@@ -21,7 +21,7 @@ from torch.nn import functional
 from ..encode.encoder import Encoder
 from ..encode.prompts import prompt_inputs
 from ..files import StrPath, replacing
-from ..network.checkpoint import SENTENCE_MODEL
+from ..network.defaults import SENTENCE_MODEL
 from ..network.hardware import choose_device
 from ..network.lora import adaptable_model, adapter_weights
 from ..progress import progress_bar

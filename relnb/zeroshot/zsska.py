@@ -22,7 +22,7 @@ from ..encode.encoder import Encoder
 from ..encode.prompts import focused
 from ..errors import InputError
 from ..files import StrPath
-from ..network.checkpoint import BERT
+from ..network.defaults import BERT
 from ..network.hardware import choose_device
 from ..store import Arrays
 from .augment import augment
