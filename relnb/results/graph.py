@@ -9,6 +9,7 @@ __all__ = ['GRAPH_WRITERS', 'to_graph', 'write_graph', 'plot_graph']
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from urllib.parse import quote
 
 import networkx as nx
 import pandas as pd
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
 from ..corpus.table import as_text
 from ..errors import InputError
@@ -61,28 +63,36 @@ def _write_graphml(graph: Any, path: Path) -> None:
     nx.write_graphml(plain, path)
 
 # %% ../../nbs/results/06_graph.ipynb #14925525
-def _write_turtle(graph: Any, path: Path) -> None:
-    from rdflib import RDF, RDFS, Graph, Literal, Namespace, URIRef
+_OURS, _RDF = "urn:relnb:", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+_RDFS, _XSD = "http://www.w3.org/2000/01/rdf-schema#", "http://www.w3.org/2001/XMLSchema#"
 
-    rdf, ours = Graph(), Namespace("urn:relnb:")
-    rdf.bind("relnb", ours)
 
-    def named(kind: str, name: str) -> URIRef:
-        rdf.add((uri := ours[f"{kind}:{quote(name, safe='')}"], RDFS.label, Literal(name)))
-        return uri
+def _triples(graph: Any) -> Iterator[Triple]:
+    names: dict[NamedNode, str] = {}
 
+    def named(kind: str, name: str) -> NamedNode:
+        names[node := NamedNode(f"{_OURS}{kind}:{quote(name, safe='')}")] = name
+        return node
+
+    is_a, *parts = (NamedNode(_RDF + name) for name in ("type", "subject", "predicate", "object"))
     for node, kind in graph.nodes(data="type"):
         if kind:
-            rdf.add((named("entity", node), RDF.type, named("type", kind)))
+            yield Triple(named("entity", node), is_a, named("type", kind))
     for number, (head, tail, edge) in enumerate(graph.edges(data=True)):
         triple = named("entity", head), named("relation", edge["relation"]), named("entity", tail)
-        about = [(RDF.type, RDF.Statement), *zip((RDF.subject, RDF.predicate, RDF.object), triple, strict=True)]
-        values = [("count", edge["count"]), ("score", Decimal(str(edge["score"])))]
-        values += [("evidence", text) for text in edge["evidence"]] + [("document", name) for name in edge["documents"]]
-        rdf.add(triple)
-        for predicate, value in [*about, *((ours[name], Literal(value)) for name, value in values)]:
-            rdf.add((ours[f"fact:{number}"], predicate, value))
-    rdf.serialize(path, format="turtle", encoding="utf-8")
+        fact, score = NamedNode(f"{_OURS}fact:{number}"), f"{Decimal(str(edge['score'])):f}"
+        values = [("count", Literal(edge["count"])), ("score", Literal(score, datatype=NamedNode(_XSD + "decimal")))]
+        values += [("evidence", Literal(text)) for text in edge["evidence"]]
+        values += [("document", Literal(name)) for name in edge["documents"]]
+        yield from (Triple(*triple), Triple(fact, is_a, NamedNode(_RDF + "Statement")))
+        yield from (Triple(fact, part, node) for part, node in zip(parts, triple, strict=True))
+        yield from (Triple(fact, NamedNode(_OURS + name), value) for name, value in values)
+    yield from (Triple(node, NamedNode(_RDFS + "label"), Literal(name)) for node, name in names.items())
+
+
+def _write_turtle(graph: Any, path: Path) -> None:
+    # Our own names get no prefix: shortened, "Apple Inc." ends in an escape that rdflib can't read.
+    serialize(_triples(graph), path, RdfFormat.TURTLE, prefixes={"rdf": _RDF, "rdfs": _RDFS})
 
 
 GRAPH_WRITERS = {".graphml": _write_graphml, ".ttl": _write_turtle}
