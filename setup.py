@@ -22,5 +22,5 @@ setup(
     # The experiments' notebooks travel with the package, so that `relnb reproduce` works outside a checkout.
     packages=[*find_packages(include=["relnb*"]), "relnb.assets", "relnb.assets.notebooks"],
     package_dir={"relnb": "relnb", "relnb.assets.notebooks": "nbs/reproduce"},
-    package_data={"relnb": ["py.typed"], "relnb.assets": ["*.*"], "relnb.assets.notebooks": ["*.ipynb"]},
+    package_data={"relnb": ["py.typed"], "relnb.assets": ["*.*", "written/*"], "relnb.assets.notebooks": ["*.ipynb"]},
 )

@@ -2,10 +2,17 @@ import os
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pytest
 
 import relnb
 from relnb import cli
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
 
 
 @pytest.fixture(scope="session")

@@ -61,6 +61,52 @@ def test_direction_matters_and_is_found_in_raw_pairs(sample):
     assert (model.annotate(swapped(pairs).assign(directed=False))["head"] == pairs["head"]).mean() > 0.8
 
 
+INVERSES = [
+    (
+        "mother",
+        "child",
+        "Irène Joliot-Curie was the elder daughter of Marie Curie.",
+        "Irène Joliot-Curie",
+        "Marie Curie",
+    ),
+    ("follows", "followed by", "After Rubber Soul the band released Revolver.", "Revolver", "Rubber Soul"),
+    ("part of", "has part", "The engine has a cracked piston.", "piston", "engine"),
+    ("causes", "caused by", "The delay was due to heavy fog.", "fog", "delay"),
+    ("acquired", "acquired by", "Pixar was sold to Disney in 2006.", "Disney", "Pixar"),
+    ("eats", "is eaten by", "Voles are the main prey of kestrels.", "kestrels", "Voles"),
+    ("teacher", "student", "Aristotle studied under Plato.", "Aristotle", "Plato"),
+]
+
+
+def test_a_relation_is_told_from_its_inverse():
+    right = []
+    for name, inverse, text, head, tail in INVERSES:
+        rows = [{"text": text, "head": head, "tail": tail}, {"text": text, "head": tail, "tail": head}]
+        right += list(relnb.ZeroShotClassifier([name, inverse], closed=True).predict(rows) == [name, inverse])
+    assert np.mean(right) > 0.85
+
+
+def test_denied_statements_and_bystanders_get_none():
+    rows = [
+        ("Aspirin relieved the migraine.", "Aspirin", "migraine"),
+        ("Aspirin did not relieve the migraine.", "Aspirin", "migraine"),
+        ("Aspirin failed to relieve the migraine.", "Aspirin", "migraine"),
+        ("She bought aspirin, and her neighbour asked about the migraine.", "aspirin", "migraine"),
+    ]
+    answers = relnb.ZeroShotClassifier(["treats"]).predict(pd.DataFrame(rows, columns=["text", "head", "tail"]))
+    assert answers.tolist() == ["treats", None, None, None]
+
+
+def test_any_name_and_description_can_be_read(rows):
+    relations = {"_": "", "<mask> {text}": "[MASK]", "word " * 600: "more " * 600, "创始人": "", "/": "x", '" "': ""}
+    assert np.isfinite(relnb.ZeroShotClassifier(relations).predict_proba(rows.head(2))).all()
+
+
+def test_a_bad_threshold_is_refused_before_the_rows_are_read():
+    with pytest.raises(relnb.InputError, match="probability"):
+        relnb.ZeroShotClassifier(RELATIONS, threshold=50).predict("no-such-file.csv")
+
+
 def test_types_restrict_the_candidates():
     relations = [{"name": "founder", "tail_type": "person"}, {"name": "owner", "tail_type": "company"}]
     row = {"text": "Bell founded Lucent.", "head": "Lucent", "tail": "Bell"}

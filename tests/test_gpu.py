@@ -75,7 +75,7 @@ def test_estimators_fit_save_and_load(sample, name, tmp_path):
 
 
 def test_training_an_adapter_lowers_the_loss(sample, tmp_path):
-    rows = sample.assign(label_id=sample["label"]).sample(1500, replace=True, random_state=0)
+    rows = sample.assign(label_id=sample["label"], stated=True).sample(1500, replace=True, random_state=0)
     train_adapter(rows, {name: [(name, "")] for name in sample_relations()}, tmp_path / "adapter", device="cuda")
     losses = load_file(tmp_path / "adapter")["losses"]
     assert losses[-10:].mean() < losses[:10].mean()

@@ -41,3 +41,4 @@ def test_installed(origin, tmp_path):
     assert "born in" in call(site / "bin" / "relnb", "discover", **away)
     assert "promptore" in call(site / "bin" / "relnb", "reproduce", **away)
     assert (site / "relnb" / "assets" / "adapter.safetensors").stat().st_size < 10_000_000
+    assert (site / "relnb" / "assets" / "written" / "health.jsonl").is_file()

@@ -100,10 +100,14 @@ class Encoder:
         whole = [opening + text.ids[: limit - len(opening) - len(closing)] + closing for text in encoded]
         return [(ids, range(len(ids))) for ids in whole]
 
+    def encode_inputs(self, inputs: list[Input], mean: bool = False) -> list[Vectors]:
+        """For each input, the vectors at its wanted positions end to end, or their `mean`."""
+        with progress_bar(len(inputs), "Encoding") as bar:
+            return self._vectors(inputs, bar, mean)
+
     def encode_texts(self, texts: Sequence[str]) -> Vectors:
         """Unit vectors for short texts: the mean over their tokens, as sentence encoders are trained for."""
-        with progress_bar(len(texts), "Encoding") as bar:
-            vectors = np.stack(self._vectors(self._text_inputs(texts), bar, mean=True))
+        vectors = np.stack(self.encode_inputs(self._text_inputs(texts), mean=True))
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def encode_tokens(self, texts: Sequence[str]) -> list[torch.Tensor]:

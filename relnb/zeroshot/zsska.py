@@ -7,6 +7,7 @@ __all__ = ['ZSSKA']
 
 # %% ../../nbs/zeroshot/10_zsska.ipynb #17d007af
 import os
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +27,7 @@ from ..network.defaults import BERT
 from ..network.hardware import choose_device
 from ..store import Arrays
 from .augment import augment
-from .base import Classifier, Verdict
+from .base import Classifier, Judge, Verdict
 from .conceptnet import load_graph
 from .lexicon import WORD, lemma, load_vectors, phrase_vector
 from .prompting import completed, query_prompts, relation_prompts, word_table
@@ -120,10 +121,13 @@ class ZSSKA(Classifier):
         self._need_fit("prototypes_")
         return self.relations_
 
-    def _verdict(self, rows: pd.DataFrame, relations: pd.DataFrame, chosen: NDArray[np.intp]) -> Verdict:
+    def _judge(self, relations: pd.DataFrame, chosen: NDArray[np.intp]) -> Judge:
+        return partial(self._verdict, self.prototypes_[chosen].double())
+
+    def _verdict(self, prototypes: Tensor, rows: pd.DataFrame) -> Verdict:
         states, asked = self._inputs(rows)
         queries = self.network_(self.network_.read(states), normalize(asked - self.usual_, dim=2)).cpu()
-        distances = torch.cdist(queries.double(), self.prototypes_[chosen].double())
+        distances = torch.cdist(queries.double(), prototypes)
         return Verdict((-distances).softmax(1).float().numpy(), np.zeros(len(rows), bool))
 
     def _options(self) -> dict[str, Any]:
