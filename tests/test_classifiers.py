@@ -97,6 +97,17 @@ def test_denied_statements_and_bystanders_get_none():
     assert answers.tolist() == ["treats", None, None, None]
 
 
+def test_the_stated_pair_outscores_others_of_the_right_kinds():
+    text = "Tim Cook, who graduated from Auburn University, thanked Sheryl Sandberg for her speech at Yale."
+    rows = [
+        {"text": text, "head": h, "tail": t}
+        for h in ("Tim Cook", "Sheryl Sandberg")
+        for t in ("Auburn University", "Yale")
+    ]
+    scores = relnb.ZeroShotClassifier(["studied at"]).predict_proba(rows)[:, 0]
+    assert scores[0] > 0.9 and scores.argmax() == 0
+
+
 def test_any_name_and_description_can_be_read(rows):
     relations = {"_": "", "<mask> {text}": "[MASK]", "word " * 600: "more " * 600, "创始人": "", "/": "x", '" "': ""}
     assert np.isfinite(relnb.ZeroShotClassifier(relations).predict_proba(rows.head(2))).all()

@@ -24,7 +24,7 @@ from ..zeroshot.examples import BACKWARD, Wordings, training_rows, wordings
 from ..zeroshot.matching import Matching
 from ..zeroshot.splits import published_splits, seeded_split, split_pairs
 from ..zeroshot.training import train_adapter
-from ..zeroshot.written import written_relations, written_rows, written_wordings
+from ..zeroshot.written import crowded_rows, written_relations, written_rows, written_wordings
 
 VALIDATION = [
     "P137",
@@ -85,7 +85,11 @@ def training_data(name: str, rows: int, seed: int = 0) -> tuple[pd.DataFrame, Wo
 def trained_adapter(name: str, folder: Path, rows: int, seed: int = 0, device: str | None = None) -> Path:
     """The adapter that holds out `name`, trained first unless `folder` has it."""
     if not (path := folder / f"adapter-{name}-{rows}-{seed}.safetensors").is_file():
-        train_adapter(*training_data(name, rows, seed), path, seed, device)
+        examples, worded = training_data(name, rows, seed)
+        if not (first := path.with_suffix(".first.safetensors")).is_file():
+            train_adapter(examples, worded, first, seed, device)
+        second = [crowded_rows(list(worded), rows // 18, seed), examples.sample(frac=1 / 12, random_state=seed)]
+        train_adapter(pd.concat(second), worded, path, seed, device, start=first)
     return path
 
 # %% ../../nbs/experiments/04_adapters.ipynb #5239a424

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from .matching import matches_of
 
-PULL, SHARPNESS, ROUNDS, DOUBT = 0.8, 20.0, 8, 0.35  # chosen on the validation relations
+PULL, SHARPNESS, ROUNDS, DOUBT = 0.6, 20.0, 8, 0.3  # chosen on the validation relations
 
 # %% ../../nbs/zeroshot/15_adapting.ipynb #13619fde
 def pulls(pairs: Tensor, shares: Tensor, origin: Tensor, doubt: float) -> Tensor:
