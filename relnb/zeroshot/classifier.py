@@ -108,8 +108,8 @@ class ZeroShotClassifier(Classifier):
         origin = matching.matcher.origin.double()
         self.prototypes_ = labels + pulls(vectors, examples, origin, doubt=1)
         vectors, matches, _ = _oriented(rows, vectors, relations, self.prototypes_)
-        some = 1 - probabilities(matches, vectors[:, -1], matching.matcher.calibration.double())[:, -1]
-        self.pulls_ = adapted(vectors, matches, examples, torch.ones_like(some) if self.closed else some, origin)
+        chances = probabilities(matches, vectors[:, -1], matching.matcher.calibration.double())[:, :-1]
+        self.pulls_ = adapted(vectors, chances, examples, origin)
         self.relations_ = relations
         return self
 
