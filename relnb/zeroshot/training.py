@@ -125,7 +125,7 @@ def train_adapter(
     device: str | None = None,
     start: StrPath | None = None,
 ) -> None:
-    """Train on `rows` with a `label_id` that is `stated` or not, afresh or from the adapter `start`; write it to `path`."""
+    """Train on `rows` whose `label_id` is `stated` or not, afresh or from the adapter `start`. Write to `path`."""
     device, rng = choose_device(device), np.random.default_rng(seed)
     untouched = Encoder(SENTENCE_MODEL, device=device)
     syllabus, inputs = Syllabus(wordings, untouched), prompt_inputs(rows, PAIR_PROMPT, untouched.checkpoint)
