@@ -704,6 +704,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'relnb/zeroshot/matching.py'),
                                          'relnb.zeroshot.matching.Matcher.relations': ( 'zeroshot/matching.html#matcher.relations',
                                                                                         'relnb/zeroshot/matching.py'),
+                                         'relnb.zeroshot.matching.Matcher.restore': ( 'zeroshot/matching.html#matcher.restore',
+                                                                                      'relnb/zeroshot/matching.py'),
                                          'relnb.zeroshot.matching.Matching': ( 'zeroshot/matching.html#matching',
                                                                                'relnb/zeroshot/matching.py'),
                                          'relnb.zeroshot.matching.Matching.__init__': ( 'zeroshot/matching.html#matching.__init__',

@@ -23,6 +23,7 @@ from ..encode.prompts import focused
 from ..errors import InputError
 from ..files import ASSETS, StrPath
 from ..network.defaults import SENTENCE_MODEL
+from ..network.weights import Weights
 from .relations import in_words
 from .statements import Wording, statement_inputs
 
@@ -57,6 +58,10 @@ class Matcher(nn.Module):
         self.register_buffer("origin", torch.zeros(2 * WIDTH + 1))  # the mean pair vector
         self.register_buffer("calibration", torch.tensor([20.0, 0.0, 5.0, 0.0, 0.5]))
 
+    def restore(self, saved: Weights) -> None:
+        """Take over the matcher's part of an adapter file's tensors."""
+        self.load_state_dict({name: saved[f"match.{name}"] for name in self.state_dict()})
+
     def pairs(self, masks: Tensor, head_first: Tensor) -> Tensor:
         """The two mask vectors [n, 2, d] in the order of the text, to [u_h, u_t, relatedness]."""
         roles = normalize(masks.where(head_first[:, None, None], masks.flip(1)), dim=2)
@@ -84,8 +89,7 @@ class Matching:
     def __init__(self, adapter: StrPath = ADAPTER, **hardware: Any) -> None:
         self.matcher = Matcher().requires_grad_(False)
         try:
-            saved = load_file(adapter)
-            self.matcher.load_state_dict({name: saved[f"match.{name}"] for name in self.matcher.state_dict()})
+            self.matcher.restore(load_file(adapter))
         except (OSError, SafetensorError, KeyError) as error:
             raise InputError(f"{adapter}: isn't a relnb adapter ({error}).") from error
         self.untouched = Encoder(SENTENCE_MODEL, **hardware)

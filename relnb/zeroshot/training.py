@@ -26,7 +26,7 @@ from ..network.defaults import SENTENCE_MODEL
 from ..network.hardware import choose_device
 from ..network.lora import adaptable_model, adapter_weights
 from ..network.runner import Input, batches
-from ..network.weights import short_name
+from ..network.weights import Weights, short_name
 from ..progress import progress_bar
 from .examples import BACKWARD, Wordings
 from .matching import PAIR_PROMPT, WIDTH, Matcher, heads_first, mirrored, topics
@@ -107,13 +107,12 @@ def _loss(
     return loss + topic_loss(pairs[stated], syllabus.centred[drawn].to(pairs.device), own[stated], twin[stated]) / 2
 
 
-def _resume(model: Any, matcher: Matcher, path: StrPath) -> list[float]:
-    """Take over the weights of the adapter at `path`, and return its losses."""
-    saved = load_file(path)
+def _resume(model: Any, matcher: Matcher, saved: Weights) -> list[float]:
+    """Take over the weights of a `saved` adapter, and return its losses."""
     model.load_state_dict(
         {n: saved[short_name(n)] for n, p in model.named_parameters() if p.requires_grad}, strict=False
     )
-    matcher.load_state_dict({name: saved[f"match.{name}"] for name in matcher.state_dict()})
+    matcher.restore(saved)
     return saved["losses"].tolist()
 
 
@@ -136,7 +135,8 @@ def train_adapter(
     model = adaptable_model(untouched.checkpoint, LAYERS, RANK, int8=untouched.runner.precision == "int8").to(device)
     matcher, trained = Matcher().to(device), [part for part in model.parameters() if part.requires_grad]
     matcher.centre = syllabus.topics.mean(0).to(device)
-    losses = _resume(model, matcher, start) if start else []
+    before = load_file(start) if start else {}
+    losses = _resume(model, matcher, before) if start else []
     optimiser = torch.optim.AdamW([*trained, *matcher.parameters()], RATE / 2 if start else RATE, betas=(0.9, 0.98))
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 20, 1 - step / len(steps)))
     seen: deque[Tensor] = deque(maxlen=60)  # the last steps hardly move the weights
@@ -157,7 +157,6 @@ def train_adapter(
     tensors = {name: part.half() for name, part in adapter_weights(model).items()}
     tensors |= {f"match.{name}": part.cpu() for name, part in matcher.state_dict().items()}
     if start:
-        before = load_file(start)
         tensors = {name: before[name].float().lerp(part.float(), KEPT).to(part.dtype) for name, part in tensors.items()}
     with replacing(path) as draft:
         draft.write_bytes(save(tensors | {"losses": torch.tensor(losses)}))
