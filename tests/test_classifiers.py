@@ -165,11 +165,23 @@ def test_saving_keeps_the_answers_and_the_adapter(sample, fit, tmp_path):
 @pytest.mark.parametrize("options", [{}, {"augment": False}, {"prompts": False}], ids=str)
 def test_zs_ska_trains_on_no_unseen_sentence_and_saves(sample, options, tmp_path, monkeypatch):
     train, test = split_pairs(sample.groupby("label").head(6), unseen := ["spouse", "author"])
-    read, inputs = [], relnb.ZSSKA._inputs
-    monkeypatch.setattr(relnb.ZSSKA, "_inputs", lambda self, rows: read.extend(rows["text"]) or inputs(self, rows))
+    read, states = [], relnb.ZSSKA._states
+    monkeypatch.setattr(relnb.ZSSKA, "_states", lambda self, rows: read.extend(rows["text"]) or states(self, rows))
     options = options | ({} if options else {"vectors": load_vectors()})
     ska = relnb.ZSSKA(RELATIONS, graph=ASSETS / "tiny-conceptnet.csv", episodes=3, **options).fit(train)
     assert len(read) == len(train) + 12 * options.get("augment", True) and not set(read) & set(test["text"])
     ska.save(tmp_path)
     assert (relnb.load(tmp_path).predict_proba(test.assign(label="treats")) == ska.predict_proba(test)).all()
     assert set(ska.predict(test, candidates=unseen)) <= set(unseen)
+
+
+@pytest.mark.parametrize("episodes", [0, 5])
+def test_zs_ska_makes_prompts_only_for_the_rows_it_draws(sample, episodes, monkeypatch):
+    rows = sample[sample["label"].isin(["spouse", "author"])].groupby("label").head(5)
+    asked, prompts = [], relnb.ZSSKA._query_prompts
+    monkeypatch.setattr(
+        relnb.ZSSKA, "_query_prompts", lambda self, part: asked.append(len(part)) or prompts(self, part)
+    )
+    ska = relnb.ZSSKA(["spouse", "author"], graph=ASSETS / "tiny-conceptnet.csv", episodes=episodes)
+    ska.fit(pd.concat([rows] * 200, ignore_index=True))
+    assert 0 < sum(asked) <= 800 and (ska.predict(rows) == rows["label"]).mean() >= 0.8

@@ -21,6 +21,7 @@ from relnb.discover.kmeans import tensor
 from relnb.encode.prompts import around, focused
 from relnb.network.runner import batches
 from relnb.zeroshot.augment import translate
+from relnb.zeroshot.protonet import BATCH, WAYS, draw_episodes
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -105,3 +106,14 @@ def test_joining_cells_is_average_linkage(seed, k):
     x = (centres / np.linalg.norm(centres, axis=1, keepdims=True))[cells]
     ours = joinings(tensor(x), tensor(cells).long())[k][cells]
     assert adjusted_rand_score(fcluster(linkage(x, "average", "cosine"), k, "maxclust"), ours) == 1
+
+
+@given(st.lists(st.integers(0, 11), min_size=1, max_size=80), st.integers(0, 99))
+def test_an_episode_is_a_batch_from_each_of_several_relations(labels, seed):
+    labels, episodes = np.array(labels), draw_episodes(np.array(labels), 4, seed)
+    assert (episodes[:2] == draw_episodes(labels, 2, seed)).all()
+    for episode in episodes.reshape(4, -1, BATCH):
+        assert len(set(labels[episode[:, 0]])) == len(episode) == min(WAYS, len(set(labels)))
+        for batch in episode:
+            [label] = set(labels[batch])
+            assert len(set(batch)) == BATCH or (labels == label).sum() < BATCH

@@ -89,15 +89,12 @@ def query_prompts(rows: pd.DataFrame, encoder: Encoder, table: Tensor, types: di
     )
     states = np.hstack([states, encoder.encode_table(rows)[:, None]])
     ids = _first_tokens(encoder, types)
-    kinds, unusable, prompts = (
-        torch.stack(list(types.values())),
-        ~table.any(1),
-        torch.empty(len(rows), 3, table.shape[1]),
-    )
+    kinds, barred = torch.stack(list(types.values())), torch.where(table.any(1), 0.0, -1e9)
+    prompts = torch.empty(len(rows), 3, table.shape[1])
 
     def expected(logits: Tensor) -> Tensor:
-        odds, words = logits.masked_fill(unusable, -1e9).softmax(1).topk(50)
-        return normalize(embedding_bag(words, table, per_sample_weights=odds, mode="sum"))
+        best, words = (logits + barred).topk(50)
+        return normalize(embedding_bag(words, table, per_sample_weights=best.softmax(1), mode="sum"))
 
     for start in range(0, len(rows), 256):
         head, noun, tail, verb = encoder.word_logits(states[start : start + 256]).unbind(1)

@@ -31,7 +31,7 @@ from .base import Classifier, Judge, Verdict
 from .conceptnet import load_graph
 from .lexicon import WORD, lemma, load_vectors, phrase_vector
 from .prompting import completed, query_prompts, relation_prompts, word_table
-from .protonet import InstanceEncoder, train_network
+from .protonet import InstanceEncoder, draw_episodes, train_network
 from .relations import as_listed, read_relations
 from .virtual import virtual_label
 
@@ -70,17 +70,16 @@ class ZSSKA(Classifier):
     def _encoder(self) -> Encoder:
         return Encoder(self.model, **self._hardware)
 
-    def _inputs(self, rows: pd.DataFrame) -> tuple[list[Tensor], Tensor]:
-        """BERT's states for the lemmatised sentences, and the queries' prompts."""
-        encoder, short = (
-            self._encoder(),
-            focused(rows).assign(**{k: v.array for k, v in rows.filter(like="_type").items()}),
-        )
-        states = encoder.encode_tokens([WORD.sub(lambda word: lemma(word[0].lower()), text) for text in short["text"]])
-        prompts = (
-            query_prompts(short, encoder, self.words_, self.types_) if self.prompts else torch.zeros(len(rows), 3, 1)
-        )
-        return states, prompts
+    def _states(self, rows: pd.DataFrame) -> list[Tensor]:
+        """BERT's states for the lemmatised sentences."""
+        lemmatised = [WORD.sub(lambda word: lemma(word[0].lower()), text) for text in focused(rows)["text"]]
+        return self._encoder().encode_tokens(lemmatised)
+
+    def _query_prompts(self, rows: pd.DataFrame) -> Tensor:
+        if not self.prompts:
+            return torch.zeros(len(rows), 3, 1)
+        short = focused(rows).assign(**{k: v.array for k, v in rows.filter(like="_type").items()})
+        return query_prompts(short, self._encoder(), self.words_, self.types_)
 
     def _relation_prompts(self, vectors: Any) -> Tensor:
         if not self.prompts:
@@ -107,15 +106,22 @@ class ZSSKA(Classifier):
         kinds = sorted({*self.relations_["head_type"], *self.relations_["tail_type"]})
         self.types_ = {kind: torch.tensor(phrase_vector(vectors, kind)) for kind in kinds}
         made = [augment(seen, self.relations_, vectors, self.random_state)] if self.augment else []
-        rows = pd.concat([seen, *(part for part in made if len(part))])
-        (states, asked), labels = self._inputs(rows), pd.Index(self.relations_["name"]).get_indexer(rows["label"])
+        self._train(pd.concat([seen, *(part for part in made if len(part))]), known)
+        return self
+
+    def _train(self, rows: pd.DataFrame, known: Tensor) -> None:
+        """Learn the network and the prototypes from labelled `rows` and the relations' prompts."""
+        states, labels = self._states(rows), pd.Index(self.relations_["name"]).get_indexer(rows["label"])
+        drawn, episodes = np.unique(
+            draw_episodes(labels, max(self.episodes, 100), self.random_state), return_inverse=True
+        )
+        asked = self._query_prompts(rows.iloc[drawn])
         self.usual_ = asked.mean(0)
-        asked, device = normalize(asked - self.usual_, dim=2), choose_device(self.device)
-        self.network_ = train_network(states, asked, known, labels, self.episodes, self.random_state, device)
+        inputs = [states[i] for i in drawn], normalize(asked - self.usual_, dim=2), known[labels[drawn]]
+        self.network_ = train_network(*inputs, episodes[: self.episodes], self.random_state, choose_device(self.device))
         sentences = self.network_.read(states)
         means = [sentences[labels == i].mean(0) if i in labels else sentences.mean(0) for i in range(len(known))]
         self.prototypes_ = self.network_(torch.stack(means), known).cpu()
-        return self
 
     def _relations(self) -> pd.DataFrame:
         self._need_fit("prototypes_")
@@ -125,7 +131,7 @@ class ZSSKA(Classifier):
         return partial(self._verdict, self.prototypes_[chosen].double())
 
     def _verdict(self, prototypes: Tensor, rows: pd.DataFrame) -> Verdict:
-        states, asked = self._inputs(rows)
+        states, asked = self._states(rows), self._query_prompts(rows)
         queries = self.network_(self.network_.read(states), normalize(asked - self.usual_, dim=2)).cpu()
         distances = torch.cdist(queries.double(), prototypes)
         return Verdict((-distances).softmax(1).float().numpy(), np.zeros(len(rows), bool))
