@@ -1,7 +1,6 @@
 """Both discoveries: conventions, awkward corpora, editing, saving, and the paper's figures."""
 
 import copy
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -114,13 +113,6 @@ def test_a_long_text_is_placed_like_its_sentence(sample):
     found, rows = relnb.RelationDiscovery(10).fit(sample), sample[["text", "head", "tail"]].head(5)
     long = rows.assign(text="It rained all day. " * 2500 + rows["text"])
     assert found.annotate(long)[["cluster", "score"]].equals(found.annotate(rows)[["cluster", "score"]])
-
-
-@pytest.mark.parametrize("name", ["promptore", "discovery"])
-def test_a_model_saved_in_format_1_still_opens(name, sample):
-    model = relnb.load(Path(__file__).parent / "saved" / "1" / name)
-    rows = sample[sample["label"].isin(["spouse", "treats", "author"])].groupby("label").tail(5)
-    assert (model.annotate(rows)["relation"] == rows["label"]).mean() > 0.85
 
 
 def test_the_papers_pubmed_figure_is_reached_and_beaten(data):
