@@ -26,7 +26,8 @@ export: .venv/.development  ## Write relnb/ from the notebooks
 	$(BIN)/nbdev-export
 
 notebooks: export  ## Rerun the notebooks, bar the experiments, and store their outputs
-	$(BIN)/nbdev-test --n-workers 0 --save --skip-folder-re '^(reproduce|[_.])'
+	cache=$$(mktemp -d) && trap 'rm -r "$$cache"' EXIT && \
+	RELNB_CACHE=$$cache $(BIN)/nbdev-test --n-workers 0 --save --skip-folder-re '^(reproduce|[_.])'
 	$(BIN)/nbdev-clean
 
 lab: .venv/.development  ## Open the tour in JupyterLab

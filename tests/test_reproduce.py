@@ -39,7 +39,7 @@ ON_BENCHMARKS = {
         "dataset": "fewrel",
         "graph": "partial",
         "vectors": "model",
-        "rows": 2,
+        "rows": 1,
         "episodes": 2,
         "side_rows": 1,
         "side_episodes": 1,
