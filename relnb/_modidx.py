@@ -847,4 +847,5 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'relnb.zeroshot.zsska.ZSSKA._train': ('zeroshot/zsska.html#zsska._train', 'relnb/zeroshot/zsska.py'),
                                       'relnb.zeroshot.zsska.ZSSKA._verdict': ( 'zeroshot/zsska.html#zsska._verdict',
                                                                                'relnb/zeroshot/zsska.py'),
-                                      'relnb.zeroshot.zsska.ZSSKA.fit': ('zeroshot/zsska.html#zsska.fit', 'relnb/zeroshot/zsska.py')}}}
+                                      'relnb.zeroshot.zsska.ZSSKA.fit': ('zeroshot/zsska.html#zsska.fit', 'relnb/zeroshot/zsska.py'),
+                                      'relnb.zeroshot.zsska._shortened': ('zeroshot/zsska.html#_shortened', 'relnb/zeroshot/zsska.py')}}}

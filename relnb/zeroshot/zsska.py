@@ -36,6 +36,11 @@ from .relations import as_listed, read_relations
 from .virtual import virtual_label
 
 # %% ../../nbs/zeroshot/10_zsska.ipynb #e4deb149
+def _shortened(rows: pd.DataFrame) -> pd.DataFrame:
+    """`focused`, keeping the entities' types."""
+    return focused(rows).assign(**{name: column.array for name, column in rows.filter(like="_type").items()})
+
+
 class ZSSKA(Classifier):
     """Zero-shot classification as the ZS-SKA paper does it. Relations with no rows in `fit` are the unseen ones.
 
@@ -72,14 +77,13 @@ class ZSSKA(Classifier):
 
     def _states(self, rows: pd.DataFrame) -> list[Tensor]:
         """BERT's states for the lemmatised sentences."""
-        lemmatised = [WORD.sub(lambda word: lemma(word[0].lower()), text) for text in focused(rows)["text"]]
+        lemmatised = [WORD.sub(lambda word: lemma(word[0].lower()), text) for text in rows["text"]]
         return self._encoder().encode_tokens(lemmatised)
 
     def _query_prompts(self, rows: pd.DataFrame) -> Tensor:
         if not self.prompts:
             return torch.zeros(len(rows), 3, 1)
-        short = focused(rows).assign(**{k: v.array for k, v in rows.filter(like="_type").items()})
-        return query_prompts(short, self._encoder(), self.words_, self.types_)
+        return query_prompts(rows, self._encoder(), self.words_, self.types_)
 
     def _relation_prompts(self, vectors: Any) -> Tensor:
         if not self.prompts:
@@ -111,11 +115,11 @@ class ZSSKA(Classifier):
 
     def _train(self, rows: pd.DataFrame, known: Tensor) -> None:
         """Learn the network and the prototypes from labelled `rows` and the relations' prompts."""
-        states, labels = self._states(rows), pd.Index(self.relations_["name"]).get_indexer(rows["label"])
+        short, labels = _shortened(rows), pd.Index(self.relations_["name"]).get_indexer(rows["label"])
         drawn, episodes = np.unique(
             draw_episodes(labels, max(self.episodes, 100), self.random_state), return_inverse=True
         )
-        asked = self._query_prompts(rows.iloc[drawn])
+        states, asked = self._states(short), self._query_prompts(short.iloc[drawn])
         self.usual_ = asked.mean(0)
         inputs = [states[i] for i in drawn], normalize(asked - self.usual_, dim=2), known[labels[drawn]]
         self.network_ = train_network(*inputs, episodes[: self.episodes], self.random_state, choose_device(self.device))
@@ -131,7 +135,8 @@ class ZSSKA(Classifier):
         return partial(self._verdict, self.prototypes_[chosen].double())
 
     def _verdict(self, prototypes: Tensor, rows: pd.DataFrame) -> Verdict:
-        states, asked = self._states(rows), self._query_prompts(rows)
+        short = _shortened(rows)
+        states, asked = self._states(short), self._query_prompts(short)
         queries = self.network_(self.network_.read(states), normalize(asked - self.usual_, dim=2)).cpu()
         distances = torch.cdist(queries.double(), prototypes)
         return Verdict((-distances).softmax(1).float().numpy(), np.zeros(len(rows), bool))
